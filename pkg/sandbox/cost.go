@@ -13,6 +13,7 @@ import (
 // FunctionCost is what one invocation took of this machine.
 type FunctionCost struct {
 	Function  string
+	Began     time.Time
 	Wall, CPU time.Duration
 	// PeakBytes is the most resident memory. It is zero without Linux's /proc, or if the function died.
 	PeakBytes int64
@@ -32,7 +33,7 @@ func (s *Sandbox) FunctionCosts() []FunctionCost {
 
 // stopFunction ends an invocation's process, and notes its cost.
 func (s *Sandbox) stopFunction(name string, began time.Time, cmd *exec.Cmd, child *process) {
-	cost := FunctionCost{Function: name, Wall: time.Since(began), PeakBytes: peakMemory(cmd.Process.Pid)}
+	cost := FunctionCost{Function: name, Began: began, Wall: time.Since(began), PeakBytes: peakMemory(cmd.Process.Pid)}
 	child.stop()
 	if state := cmd.ProcessState; state != nil {
 		cost.CPU = state.UserTime() + state.SystemTime()

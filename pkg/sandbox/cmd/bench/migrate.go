@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -70,12 +71,28 @@ func (b *bench) migrate(ctx context.Context, appDir string) (m migration, err er
 	if m.history, err = readHistory(ctx, s, run.Name); err != nil {
 		return m, err
 	}
+	if err := m.save(filepath.Join(dir, "profile.json")); err != nil {
+		return m, err
+	}
 	artefacts := filepath.Join(dir, "artefacts")
 	if err := run.Download(ctx, artefacts); err != nil {
 		return m, err
 	}
 	m.findings = run.Check(ctx, artefacts)
 	return m, nil
+}
+
+// save keeps what the figures are made from, for whoever has to explain one.
+func (m migration) save(path string) error {
+	steps := map[string]span{}
+	for _, s := range m.history.steps {
+		steps[s.name] = s.span
+	}
+	text, err := json.MarshalIndent(map[string]any{"steps": steps, "traffic": m.traffic, "handlers": m.handlers}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o600)
 }
 
 func start(ctx context.Context, s *sandbox.Sandbox, appDir string) (*scenario.Run, error) {

@@ -124,7 +124,12 @@ func (m migration) kindOf(id string) string {
 	}
 	if _, rest, isStack := strings.Cut(id, ":stack/"); isStack {
 		name, _, _ := strings.Cut(rest, "/")
-		return m.kinds[name] // A StackSet's instances are not listed, and so share a kind.
+		// A nested stack is deleted after its parent, so those of each kind are a kind. A StackSet's instances are
+		// not listed, and so share one.
+		if parent, _, nested := strings.Cut(name, "-AddonsStack-"); nested {
+			return "nested in " + m.kinds[parent]
+		}
+		return m.kinds[name]
 	}
 	return "stackset"
 }
