@@ -22,6 +22,10 @@ const (
 	// slowDown multiplies the rate at a throttled call, and speedUp is added at any other.
 	slowDown = 0.7
 	speedUp  = 0.05
+	// burst is how many calls may go at once after a lull, in which the service's own allowance has grown too.
+	burst = 10
+	// pacedAttempts is how often a throttled call waits for its turn alone. After that it backs off too.
+	pacedAttempts = 2
 )
 
 // shared gives all clients of a configuration one pool of connections, and one pace for each service and region.
@@ -65,7 +69,7 @@ type pace struct {
 	slowed time.Time
 }
 
-func newPace() *pace { return &pace{limiter: rate.NewLimiter(rate.Inf, 1)} }
+func newPace() *pace { return &pace{limiter: rate.NewLimiter(rate.Inf, burst)} }
 
 func (p *pace) adjust(throttled bool, now time.Time) {
 	p.mu.Lock()
@@ -74,16 +78,21 @@ func (p *pace) adjust(throttled bool, now time.Time) {
 	// Calls that were in flight together are throttled together, and count once.
 	case throttled && now.Sub(p.slowed) < time.Second:
 	case throttled && limit == rate.Inf:
-		p.slowed = now
-		p.limiter.SetLimit(firstRate)
+		p.slowTo(firstRate, now)
 	case throttled:
-		p.slowed = now
-		p.limiter.SetLimit(max(limit*slowDown, lowestRate))
+		p.slowTo(max(limit*slowDown, lowestRate), now)
 	case limit < unpacedFrom:
 		p.limiter.SetLimit(limit + speedUp)
 	case limit != rate.Inf:
 		p.limiter.SetLimit(rate.Inf)
 	}
+}
+
+// slowTo also spends what was saved up, since the service has just shown that it has nothing left.
+func (p *pace) slowTo(limit rate.Limit, now time.Time) {
+	p.slowed = now
+	p.limiter.SetLimit(limit)
+	p.limiter.ReserveN(time.Now(), max(0, int(p.limiter.Tokens())))
 }
 
 func isThrottle(err error) bool {
@@ -98,6 +107,9 @@ func (patient) MaxAttempts() int { return maxThrottledAttempts }
 func (p patient) RetryDelay(attempt int, err error) (time.Duration, error) {
 	if attempt >= maxAttempts && !isThrottle(err) {
 		return 0, &retry.MaxAttemptsError{Attempt: attempt, Err: err}
+	}
+	if attempt <= pacedAttempts && isThrottle(err) {
+		return 0, nil
 	}
 	return p.RetryerV2.RetryDelay(attempt, err)
 }
