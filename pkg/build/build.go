@@ -23,6 +23,8 @@ import (
 	"ecsodus/pkg/store"
 )
 
+const fetchesAtOnce = 8
+
 // Run does the job that the build's environment names, and stores its result, whether that is plans or an error.
 func Run(ctx context.Context, cfg aws.Config, setting func(name string) string) error {
 	b, key := builder{cfg, store.Open(cfg, setting(run.EnvArtefactBucket)), setting(run.EnvBuildID)}, setting(run.EnvJob)
@@ -46,12 +48,20 @@ func (b builder) work(ctx context.Context, key string, result *run.JobResult) er
 	defer os.RemoveAll(scratch)
 
 	var roots []*workspace
+	var fetching errgroup.Group
+	fetching.SetLimit(fetchesAtOnce)
 	for i, root := range job.Roots {
 		w := &workspace{JobRoot: root, builder: b, job: key, dir: filepath.Join(scratch, fmt.Sprint(i))}
-		if err := w.fetch(ctx, job.Run); err != nil {
-			return fmt.Errorf("root %s: %w", root.Name, err)
-		}
 		roots = append(roots, w)
+		fetching.Go(func() error {
+			if err := w.fetch(ctx, job.Run); err != nil {
+				return fmt.Errorf("root %s: %w", root.Name, err)
+			}
+			return nil
+		})
+	}
+	if err := fetching.Wait(); err != nil {
+		return err
 	}
 	if len(roots) == 0 {
 		return errors.New("the job names no root")
