@@ -61,10 +61,11 @@ func (m *machine) approval(gate run.Gate) *step {
 	return s
 }
 
-// waiting lets the step answer "not yet".
+// waiting lets the step answer "not yet", or hand over to another call of its own.
 func (s *step) waiting() *step {
 	wait := sfn.NewWait(s.scope, s.id("wait"), &sfn.WaitProps{Time: sfn.WaitTime_SecondsPath(jsii.String("$.pollSeconds"))})
 	s.on(run.Wait, wait.Next(s.task))
+	s.on(run.Again, s.task)
 	return s
 }
 

@@ -93,15 +93,30 @@ func (l listing) changesTo(later listing, inv *inventory.Inventory) (names []str
 	return names
 }
 
+// stackReader reads the stacks of a listing.
+type stackReader struct {
+	listing listing
+	since   *Since
+}
+
+// afresh always describes the stack, since a list does not show termination protection.
+func (l stackReader) afresh(ctx context.Context, client *cloudformation.Client, id string) (*inventory.Stack, error) {
+	stack, err := describeStack(ctx, client, id)
+	if err != nil || l.since.fill(stack) {
+		return stack, err
+	}
+	return readContents(ctx, client, stack)
+}
+
 // read reads a stack, unless an earlier turn has and it is still the same.
-func (l listing) read(ctx context.Context, client *cloudformation.Client, id string) (*inventory.Stack, error) {
-	listed := l[id]
+func (l stackReader) read(ctx context.Context, client *cloudformation.Client, id string) (*inventory.Stack, error) {
+	listed := l.listing[id]
 	if listed == nil || inProgress(listed) {
 		return readStack(ctx, client, id)
 	}
 	var fresh *inventory.Stack
 	noted, err := resume.Do(ctx, "stack "+version(listed), func() (bare inventory.Stack, err error) {
-		if fresh, err = readStack(ctx, client, id); err != nil {
+		if fresh, err = l.afresh(ctx, client, id); err != nil {
 			return bare, err
 		}
 		// Which of these are secret is known only once every stack has been read, so none is noted.

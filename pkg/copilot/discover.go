@@ -18,6 +18,7 @@ import (
 
 	"ecsodus/pkg/cloud"
 	"ecsodus/pkg/inventory"
+	"ecsodus/pkg/resume"
 )
 
 // concurrentCalls hides the latency of a small app's reads. A large app's go at the pace that CloudFormation allows.
@@ -33,6 +34,8 @@ type Query struct {
 	Earlier []inventory.EarlierRoot
 	// Reach leads to the accounts of environments outside the app's own. If it is nil, those are not read.
 	Reach cloud.Reach
+	// Since, if it is not nil, saves calls.
+	Since *Since
 }
 
 // Find checks quickly that the app is in this account and in cfg's region.
@@ -84,7 +87,7 @@ func discover(ctx context.Context, cfg aws.Config, q Query, rest func(context.Co
 	if err != nil {
 		return nil, err
 	}
-	if inv.Stacks, err = readFamilies(ctx, reached, known, append(found, instances...)); err != nil {
+	if inv.Stacks, err = readFamilies(ctx, reached, stackReader{known, q.Since}, append(found, instances...)); err != nil {
 		return nil, err
 	}
 	if err := addOrphans(ctx, reached, inv, known); err != nil {
@@ -107,11 +110,18 @@ func discover(ctx context.Context, cfg aws.Config, q Query, rest func(context.Co
 	defer inv.KeepTemplates()()
 	inv.MaskSecrets()
 
+	// It is noted, so that it is older than each importer that an earlier turn has read.
+	others := known.otherStacks(inv)
+	if inv.OtherStacks, err = resume.Do(ctx, "other stacks", func() (string, error) { return others, nil }); err != nil {
+		return nil, err
+	}
 	// CloudFormation takes a call for each export, and is slow to ask, so all else is read meanwhile.
-	var importers map[*inventory.Export][]string
+	importers := q.Since.importers(inv.Stacks, others)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		importers, err = readImporters(ctx, reached, inv.Stacks)
+		if importers == nil {
+			importers, err = readImporters(ctx, reached, inv.Stacks)
+		}
 		return err
 	})
 	group.Go(func() error {
@@ -134,7 +144,7 @@ func discover(ctx context.Context, cfg aws.Config, q Query, rest func(context.Co
 }
 
 // readFamilies reads each stack with all that is nested in it.
-func readFamilies(ctx context.Context, reached accounts, known listing, found []candidate) ([]*inventory.Stack, error) {
+func readFamilies(ctx context.Context, reached accounts, known stackReader, found []candidate) ([]*inventory.Stack, error) {
 	families := make([][]*inventory.Stack, len(found))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentCalls)
@@ -148,7 +158,7 @@ func readFamilies(ctx context.Context, reached accounts, known listing, found []
 	return slices.Concat(families...), err
 }
 
-func (l listing) readFamily(ctx context.Context, client *cloudformation.Client, c candidate) ([]*inventory.Stack, error) {
+func (l stackReader) readFamily(ctx context.Context, client *cloudformation.Client, c candidate) ([]*inventory.Stack, error) {
 	stack, err := l.read(ctx, client, c.id)
 	if err != nil || stack.Status == statusDeleted {
 		return nil, err
@@ -188,7 +198,7 @@ func addOrphans(ctx context.Context, reached accounts, inv *inventory.Inventory,
 			if known[earlier.ID] == nil || current != nil && current.ID == earlier.ID {
 				continue
 			}
-			stack, err := known.read(ctx, reached.stacksAt(earlier.Place), earlier.ID)
+			stack, err := stackReader{listing: known}.read(ctx, reached.stacksAt(earlier.Place), earlier.ID)
 			if err != nil {
 				return err
 			}

@@ -38,6 +38,7 @@ func TestDiscover(t *testing.T) {
 	t.Run("the whole app", a.findsTheWholeApp)
 	t.Run("the caller's mistakes", a.namesTheCallersMistakes)
 	t.Run("denied is not absent", a.failsWhenDenied)
+	t.Run("a second reading", a.asksOnlyWhatMayHaveChanged)
 	t.Run("neighbours", a.tellsNeighboursApart)
 	t.Run("a half-deleted app", a.findsOrphansByID)
 }

@@ -58,6 +58,11 @@ func ReadStack(ctx context.Context, cfg aws.Config, stackID string) (*inventory.
 	return readStack(ctx, cloudformation.NewFromConfig(cfg), stackID)
 }
 
+// RecallStack is ReadStack, but takes what it can from an earlier inventory.
+func RecallStack(ctx context.Context, cfg aws.Config, stackID string, earlier *inventory.Inventory) (*inventory.Stack, error) {
+	return stackReader{since: &Since{Inventory: earlier, Contents: true}}.afresh(ctx, cloudformation.NewFromConfig(cfg), stackID)
+}
+
 // PollStack is ReadStack, but of a stack that is in progress it reads neither template nor resources.
 func PollStack(ctx context.Context, cfg aws.Config, stackID string) (*inventory.Stack, error) {
 	client := cloudformation.NewFromConfig(cfg)
@@ -66,6 +71,17 @@ func PollStack(ctx context.Context, cfg aws.Config, stackID string) (*inventory.
 		return stack, err
 	}
 	return readContents(ctx, client, stack)
+}
+
+// PollTemplate is PollStack without the resources.
+func PollTemplate(ctx context.Context, cfg aws.Config, stackID string) (*inventory.Stack, error) {
+	client := cloudformation.NewFromConfig(cfg)
+	stack, err := describeStack(ctx, client, stackID)
+	if err != nil || inProgress(stack) || isEmpty(stack) {
+		return stack, err
+	}
+	stack.Template, err = readTemplate(ctx, client, stack)
+	return stack, err
 }
 
 func readStack(ctx context.Context, client *cloudformation.Client, id string) (*inventory.Stack, error) {
@@ -92,21 +108,30 @@ func describeStack(ctx context.Context, client *cloudformation.Client, id string
 	return convertStack(described.Stacks[0]), nil
 }
 
-func readContents(ctx context.Context, client *cloudformation.Client, stack *inventory.Stack) (*inventory.Stack, error) {
-	// A stack in review has only a change set so far: no template and no resources.
-	if stack.Status == statusDeleted || stack.Status == string(types.StackStatusReviewInProgress) {
+// isEmpty reports a stack with no template and no resources. One in review has only a change set so far.
+func isEmpty(stack *inventory.Stack) bool {
+	return stack.Status == statusDeleted || stack.Status == string(types.StackStatusReviewInProgress)
+}
+
+func readContents(ctx context.Context, client *cloudformation.Client, stack *inventory.Stack) (_ *inventory.Stack, err error) {
+	if isEmpty(stack) {
 		return stack, nil
 	}
-	id := stack.ID
-	template, err := client.GetTemplate(ctx, &cloudformation.GetTemplateInput{StackName: &id, TemplateStage: types.TemplateStageOriginal})
-	if err != nil {
-		return nil, fmt.Errorf("reading the template of stack %s: %w", stack.Name, err)
+	if stack.Template, err = readTemplate(ctx, client, stack); err != nil {
+		return nil, err
 	}
-	stack.Template = aws.ToString(template.TemplateBody)
-	if stack.Resources, err = listResources(ctx, client, id); err != nil {
+	if stack.Resources, err = listResources(ctx, client, stack.ID); err != nil {
 		return nil, fmt.Errorf("listing the resources of stack %s: %w", stack.Name, err)
 	}
 	return stack, nil
+}
+
+func readTemplate(ctx context.Context, client *cloudformation.Client, stack *inventory.Stack) (string, error) {
+	template, err := client.GetTemplate(ctx, &cloudformation.GetTemplateInput{StackName: &stack.ID, TemplateStage: types.TemplateStageOriginal})
+	if err != nil {
+		return "", fmt.Errorf("reading the template of stack %s: %w", stack.Name, err)
+	}
+	return aws.ToString(template.TemplateBody), nil
 }
 
 func convertStack(described types.Stack) *inventory.Stack {

@@ -6,10 +6,12 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"sync"
 
 	"ecsodus/pkg/fate"
 	"ecsodus/pkg/gate"
 	"ecsodus/pkg/inventory"
+	"ecsodus/pkg/report"
 	"ecsodus/pkg/resource"
 	"ecsodus/pkg/run"
 	"ecsodus/pkg/tf"
@@ -29,8 +31,8 @@ type Options struct {
 	// Imported holds the files of earlier roots that are not finished, by root, for the runbook to list their first plans.
 	Imported map[string]map[string][]byte
 	// Publish stores a patch in an artifact bucket, and returns the object's version, which the patch's
-	// URL then names. Children come before their parents, whose patches hold those URLs. Nil means
-	// that nothing is stored, and the URL names no version.
+	// URL then names. Children come before their parents, whose patches hold those URLs; others are
+	// stored side by side. Nil means that nothing is stored, and the URL names no version.
 	Publish func(bucket, key string, text []byte) (version string, err error)
 }
 
@@ -40,17 +42,57 @@ type Bundle struct {
 	Manifest *gate.Manifest
 	// Files holds each file's text by its slash-separated path.
 	Files map[string][]byte
+	// adding guards Files while stacks are patched side by side.
+	adding sync.Mutex
 }
 
 // Generate writes Terraform, retain patches, the manifest, the report, the runbook and cleanup.sh. The same
 // inventory and options give the same bytes.
 func Generate(inv *inventory.Inventory, o Options) (*Bundle, error) {
 	defer inv.KeepTemplates()()
+	b, assessment, err := roots(inv, o)
+	if err != nil {
+		return nil, err
+	}
+	b.Files[run.ReportFile] = assessment.Markdown()
+	if b.Files[run.ReportPage], err = assessment.HTML(); err != nil {
+		return nil, err
+	}
+	if err := b.addPatches(inv, o); err != nil {
+		return nil, err
+	}
+	if err := b.addGuides(assessment, o); err != nil {
+		return nil, err
+	}
+	return b, b.addManifest()
+}
+
+// Roots is the part of Generate that decides fates and writes Terraform. Its manifest names no stack.
+func Roots(inv *inventory.Inventory, o Options) (*Bundle, error) {
+	defer inv.KeepTemplates()()
+	b, _, err := roots(inv, o)
+	return b, err
+}
+
+// Patches is the part of Generate that writes retain patches and the manifest. Its Files holds those alone.
+func Patches(inv *inventory.Inventory, o Options) (*Bundle, error) {
+	b, err := Roots(inv, o)
+	if err != nil {
+		return nil, err
+	}
+	clear(b.Files)
+	if err := b.addPatches(inv, o); err != nil {
+		return nil, err
+	}
+	return b, b.addManifest()
+}
+
+func roots(inv *inventory.Inventory, o Options) (*Bundle, report.Assessment, error) {
 	mapped := resource.Map(inv)
 	mapped.Ship(inv, o.Releases == run.ReleasesExternal)
 	assessment, err := assess(inv, mapped)
 	if err != nil {
-		return nil, err
+		return nil, assessment, err
 	}
 	b := &Bundle{
 		Plan: assessment.Plan,
@@ -61,36 +103,30 @@ func Generate(inv *inventory.Inventory, o Options) (*Bundle, error) {
 			Region:           inv.Region,
 			MetadataFallback: o.MetadataFallback,
 			Roots:            []gate.Root{},
-			Stacks:           []gate.Stack{},
 			Teardown:         assessment.Plan.Teardown,
 			Pauses:           assessment.Plan.Pauses,
 		},
-		Files: map[string][]byte{"REPORT.md": assessment.Markdown()},
-	}
-	if b.Files["report.html"], err = assessment.HTML(); err != nil {
-		return nil, err
+		Files: map[string][]byte{},
 	}
 	if err := b.addTerraform(inv, mapped, o); err != nil {
-		return nil, err
+		return nil, assessment, err
 	}
 	if err := b.addSupplied(inv); err != nil {
-		return nil, err
+		return nil, assessment, err
 	}
 	for i := range b.Manifest.Roots {
 		b.Manifest.Roots[i].Engine = cmp.Or(o.Engine, tf.Terraform)
 	}
-	if err := b.addPatches(inv, o); err != nil {
-		return nil, err
-	}
-	if err := b.addGuides(assessment, o); err != nil {
-		return nil, err
-	}
+	return b, assessment, nil
+}
+
+func (b *Bundle) addManifest() error {
 	manifest, err := json.MarshalIndent(b.Manifest, "", "  ")
 	if err != nil {
-		return nil, fmt.Errorf("writing the manifest: %w", err)
+		return fmt.Errorf("writing the manifest: %w", err)
 	}
-	b.Files["manifest.json"] = append(manifest, '\n')
-	return b, nil
+	b.Files[run.ManifestFile] = append(manifest, '\n')
+	return nil
 }
 
 func digest(data []byte) string {

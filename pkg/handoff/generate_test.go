@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -91,14 +92,30 @@ func TestBundle(t *testing.T) {
 }
 
 func TestAParentPinsThePublishedVersionOfItsChild(t *testing.T) {
+	var mu sync.Mutex
 	published := map[string]string{}
 	b := generate(t, smallApp(), Options{Publish: func(bucket, key string, text []byte) (string, error) {
+		mu.Lock()
+		defer mu.Unlock()
 		published["https://"+bucket+".s3.eu-west-1.amazonaws.com/"+key+"?versionId=v1"] = string(text)
 		return "v1", nil
 	}})
 	parent, child := b.Manifest.Stack(web), b.Manifest.Stack(addons)
 	if parent.TemplateURLs["AddonsStack"] != child.URL || !strings.Contains(published[parent.URL], child.URL) || len(published) != 5 {
 		t.Errorf("got parent %+v, child %+v, published %v", parent, child, published)
+	}
+}
+
+func TestThePartsOfGenerateAgreeWithTheWhole(t *testing.T) {
+	whole := generate(t, smallApp(), Options{})
+	roots := succeeds[*Bundle](t)(Roots(smallApp(), Options{}))
+	patches := succeeds[*Bundle](t)(Patches(smallApp(), Options{}))
+	maps.Copy(roots.Files, patches.Files)
+	for _, guide := range []string{"REPORT.md", "report.html", "RUNBOOK.md", "cleanup.sh"} {
+		delete(whole.Files, guide)
+	}
+	if diff := cmp.Diff(whole.Files, roots.Files); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -2,10 +2,13 @@ package handoff
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"ecsodus/pkg/cfn"
 	"ecsodus/pkg/cloud"
@@ -35,30 +38,62 @@ func appBucketRegion(inv *inventory.Inventory) string {
 	return inv.Region
 }
 
+// patchesAtOnce hides the latency of publishing.
+const patchesAtOnce = 8
+
 // addPatches patches each stack that is handed off, and the StackSet, and enters them in the manifest.
 func (b *Bundle) addPatches(inv *inventory.Inventory, o Options) error {
-	childURLs := map[string]map[string]string{}
-	// A child's path starts with its parent's, so going backwards puts children first.
-	byPath := slices.SortedFunc(slices.Values(inv.Stacks), func(a, b *inventory.Stack) int { return strings.Compare(a.Path, b.Path) })
-	for _, stack := range slices.Backward(byPath) {
-		decision := b.Plan.Stack(stack.Path)
-		if !decision.HandedOff {
-			continue
+	entries, deepest := []gate.Stack{}, 0
+	for _, stack := range inv.Stacks {
+		if decision := b.Plan.Stack(stack.Path); decision.HandedOff {
+			entries = append(entries, gate.Stack{Place: stack.Place, Name: stack.Name, ID: stack.ID, Root: decision.Root})
+			deepest = max(deepest, strings.Count(stack.Path, "/"))
 		}
-		entry := gate.Stack{Place: stack.Place, Name: stack.Name, ID: stack.ID, Root: decision.Root, TemplateURLs: childURLs[stack.Path]}
-		if err := b.patchStack(inv, stack, &entry, o); err != nil {
-			return fmt.Errorf("patching %s: %w", stack.Path, err)
-		}
-		if entry.URL != "" && stack.Parent != "" {
-			if childURLs[stack.Parent] == nil {
-				childURLs[stack.Parent] = map[string]string{}
-			}
-			childURLs[stack.Parent][stack.Wrapper] = entry.URL
-		}
-		b.Manifest.Stacks = append(b.Manifest.Stacks, entry)
 	}
-	slices.Reverse(b.Manifest.Stacks)
+	slices.SortFunc(entries, func(a, b gate.Stack) int { return strings.Compare(a.Path, b.Path) })
+	b.Manifest.Stacks = entries
+	for depth := deepest; depth >= 0; depth-- {
+		if err := b.patchLevel(inv, depth, o); err != nil {
+			return err
+		}
+	}
+	return b.patchStackSet(inv, o)
+}
 
+// patchLevel patches the stacks that are nested so deep, and tells their parents where those patches are.
+func (b *Bundle) patchLevel(inv *inventory.Inventory, depth int, o Options) error {
+	var level []*gate.Stack
+	for i, entry := range b.Manifest.Stacks {
+		if strings.Count(entry.Path, "/") == depth {
+			level = append(level, &b.Manifest.Stacks[i])
+		}
+	}
+	failures := make([]error, len(level))
+	var group errgroup.Group
+	group.SetLimit(patchesAtOnce)
+	for i, entry := range level {
+		group.Go(func() error {
+			if err := b.patchStack(inv, inv.Stack(entry.Path), entry, o); err != nil {
+				failures[i] = fmt.Errorf("patching %s: %w", entry.Path, err)
+			}
+			return failures[i]
+		})
+	}
+	if group.Wait() != nil {
+		return cmp.Or(failures...)
+	}
+	for _, entry := range level {
+		if parent := b.Manifest.Stack(entry.Parent); parent != nil && entry.URL != "" {
+			if parent.TemplateURLs == nil {
+				parent.TemplateURLs = map[string]string{}
+			}
+			parent.TemplateURLs[entry.Wrapper] = entry.URL
+		}
+	}
+	return nil
+}
+
+func (b *Bundle) patchStackSet(inv *inventory.Inventory, o Options) error {
 	if b.Plan.StackSet == nil || !b.Plan.StackSet.HandedOff {
 		return nil
 	}
@@ -121,7 +156,9 @@ func (b *Bundle) submit(inv *inventory.Inventory, p *gate.Patch, path, region st
 		return err
 	}
 	p.File = "retain-patches/" + strings.ReplaceAll(path, "/", ".") + ".yml"
+	b.adding.Lock()
 	b.Files[p.File] = patched
+	b.adding.Unlock()
 	key := cloud.PatchesFolder + p.PatchedDigest + ".yml"
 	domain := "amazonaws.com"
 	if cfn.Partition(region) == "aws-cn" {

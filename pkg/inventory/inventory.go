@@ -33,6 +33,9 @@ type Inventory struct {
 	StackSet *StackSet `json:"stackSet,omitempty"`
 	// Stacks is sorted by path, so a parent comes before its children.
 	Stacks []*Stack `json:"stacks"`
+	// OtherStacks is a digest of the id, status and last update of every other stack in the app's accounts and regions,
+	// taken before the importers of exports were read. It is empty if one of them was in progress.
+	OtherStacks string `json:"otherStacks,omitempty"`
 	// Earlier lists the roots that earlier executions imported, from the app's record.
 	Earlier []EarlierRoot `json:"earlier,omitempty"`
 }

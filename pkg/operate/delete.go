@@ -64,6 +64,9 @@ func (a *Account) LastOperation(ctx context.Context, stackID string) (LastOperat
 				return last, nil
 			case types.ResourceStatusUpdateInProgress, types.ResourceStatusCreateInProgress:
 				return last, nil
+			case types.ResourceStatus(types.StackStatusUpdateCompleteCleanupInProgress):
+				// The update succeeded, so its many earlier events hold no failure.
+				return last, nil
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -70,21 +71,22 @@ type target struct {
 type targets struct {
 	call              *call
 	reading, changing run.Role
-	made              map[[2]string]target
+	made              *sync.Map
 }
 
 func (c *call) targets(reading, changing run.Role) targets {
-	return targets{c, reading, changing, map[[2]string]target{}}
+	return targets{c, reading, changing, &sync.Map{}}
 }
 
 // of returns the account and region of a stack.
 func (t targets) of(at inventory.Place) target {
 	key := [2]string{at.Account, at.Region}
-	if _, made := t.made[key]; !made {
+	made, known := t.made.Load(key)
+	if !known {
 		reader := t.call.reader(t.reading, at)
-		t.made[key] = target{operate.In(t.call.cfg, reader, t.call.partition(), at.Account, t.changing, t.call.session()), reader}
+		made, _ = t.made.LoadOrStore(key, target{operate.In(t.call.cfg, reader, t.call.partition(), at.Account, t.changing, t.call.session()), reader})
 	}
-	return t.made[key]
+	return made.(target)
 }
 
 // home returns the app's own account and region, where its StackSet is.
@@ -93,12 +95,20 @@ func (t targets) home() target {
 }
 
 // doubts counts, by subject, the looks that have contradicted one of the step's own writes.
-type doubts map[string]int
+type doubts struct {
+	mu    sync.Mutex
+	looks map[string]int
+}
 
 // persists reports whether a contradiction has been seen too often to be a read that lags the write.
 // Until then the caller must do nothing but look again.
-func (d doubts) persists(subject string) bool {
+func (d *doubts) persists(subject string) bool {
 	const looks = 3
-	d[subject]++
-	return d[subject] >= looks
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.looks == nil {
+		d.looks = map[string]int{}
+	}
+	d.looks[subject]++
+	return d.looks[subject] >= looks
 }

@@ -96,3 +96,8 @@ func (c *call) terraform(ctx context.Context, runName string, root gate.Root) (m
 	}
 	return files, err
 }
+
+// terraformOf is terraform for several roots of this run.
+func (c *call) terraformOf(ctx context.Context, roots []gate.Root) ([]map[string][]byte, error) {
+	return together(roots, func(root gate.Root) (map[string][]byte, error) { return c.terraform(ctx, c.Run, root) })
+}

@@ -23,7 +23,7 @@ func Inventory(ctx context.Context, w *Workflow, state run.State) (run.State, er
 		if err != nil {
 			return "", err
 		}
-		inv, err := c.take(ctx, run.RoleRead, record.Earlier())
+		inv, err := c.take(ctx, run.RoleRead, record.Earlier(), nil)
 		if err != nil {
 			return "", err
 		}
@@ -39,7 +39,7 @@ func Inventory(ctx context.Context, w *Workflow, state run.State) (run.State, er
 	})
 }
 
-func (c *call) take(ctx context.Context, role run.Role, earlier []inventory.EarlierRoot) (*inventory.Inventory, error) {
+func (c *call) take(ctx context.Context, role run.Role, earlier []inventory.EarlierRoot, since *copilot.Since) (*inventory.Inventory, error) {
 	if time.Since(resume.Began(ctx)) > longestInventory {
 		return nil, refuse("The app could not be read in %.0f hours. Each deploy starts the reading again, and other callers may be using up the account's request rates.\n"+
 			"  Freeze deploys, then start a new run.", longestInventory.Hours())
@@ -49,7 +49,7 @@ func (c *call) take(ctx context.Context, role run.Role, earlier []inventory.Earl
 		return nil, err
 	}
 	inv, err := handoff.Take(ctx, c.as(role), copilot.Query{
-		App: c.Input.App, Account: c.Input.Account, Selection: selection, Earlier: earlier, Reach: c.reach(role),
+		App: c.Input.App, Account: c.Input.Account, Selection: selection, Earlier: earlier, Reach: c.reach(role), Since: since,
 	})
 	return inv, mistake(err)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+
 	"ecsodus/pkg/backup"
 	"ecsodus/pkg/cloud"
 	"ecsodus/pkg/run"
@@ -39,7 +41,7 @@ func (c *call) backUp(ctx context.Context) (run.Next, error) {
 		// Backups cost money and can take hours, so a run that would stop after them stops now.
 		_, err := c.readAgain(ctx, run.RolePatch, a)
 		c.Progress.Prepared = true
-		return run.Wait, err
+		return run.Again, err
 	}
 	begun, err := c.backups(ctx)
 	if err != nil {
@@ -53,10 +55,12 @@ func (c *call) backUp(ctx context.Context) (run.Next, error) {
 	}
 	accounts := c.backupAccounts(a)
 	return c.reconcile(ctx, func() (bool, error) {
-		for i := range needed {
-			if err := accounts[needed[i].Stack].Advance(ctx, &needed[i], c.Execution); err != nil {
-				return false, impossible(err)
-			}
+		needed, err = together(needed, func(b backup.Backup) (backup.Backup, error) {
+			err := accounts[b.Stack].Advance(ctx, &b, c.Execution)
+			return b, impossible(err)
+		})
+		if err != nil {
+			return false, err
 		}
 		c.tallyBackups(ctx, needed)
 		done := !slices.ContainsFunc(needed, func(b backup.Backup) bool { return !b.Done })
@@ -67,12 +71,10 @@ func (c *call) backUp(ctx context.Context) (run.Next, error) {
 // canBackUp refuses, before anyone is asked to approve, what could not be backed up afterwards.
 func (c *call) canBackUp(ctx context.Context, a assessed) error {
 	accounts := c.backupAccounts(a)
-	for _, b := range a.neededBackups() {
-		if err := accounts[b.Stack].Check(ctx, b); err != nil {
-			return impossible(err)
-		}
-	}
-	return nil
+	_, err := together(a.neededBackups(), func(b backup.Backup) (struct{}, error) {
+		return struct{}{}, impossible(accounts[b.Stack].Check(ctx, b))
+	})
+	return err
 }
 
 func (a assessed) neededBackups() []backup.Backup {
@@ -93,9 +95,12 @@ func (c *call) backups(ctx context.Context) ([]backup.Backup, error) {
 
 // backupAccounts returns the account and region of each stack that is handed off, by path.
 func (c *call) backupAccounts(a assessed) map[string]backup.Account {
-	accounts := map[string]backup.Account{}
+	accounts, sessions := map[string]backup.Account{}, map[string]aws.Config{}
 	for _, stack := range a.manifest.Stacks {
-		cfg := cloud.In(c.asIn(stack.Account, run.RolePatch), stack.Region)
+		if _, made := sessions[stack.Account]; !made {
+			sessions[stack.Account] = c.asIn(stack.Account, run.RolePatch)
+		}
+		cfg := cloud.In(sessions[stack.Account], stack.Region)
 		accounts[stack.Path] = backup.Account{Config: cfg, Partition: c.partition(), ID: stack.Account}
 	}
 	return accounts

@@ -63,13 +63,15 @@ func (c *call) plans(ctx context.Context, roots []gate.Root) (map[string]plan, e
 			c.Input.Engine.Name(), c.Progress.FailedBuilds, missingReads(result.Error), result.Error)
 	}
 
+	shown, err := together(roots, func(root gate.Root) ([]byte, error) {
+		return c.bucket.Get(ctx, run.BuildKey(job, root.Name, run.PlanFile))
+	})
+	if err != nil {
+		return nil, err
+	}
 	plans := map[string]plan{}
-	for _, root := range roots {
-		shown, err := c.bucket.Get(ctx, run.BuildKey(job, root.Name, run.PlanFile))
-		if err != nil {
-			return nil, err
-		}
-		plans[root.Name] = plan{result.Plans[root.Name], shown, result.LockFiles[root.Name]}
+	for i, root := range roots {
+		plans[root.Name] = plan{result.Plans[root.Name], shown[i], result.LockFiles[root.Name]}
 	}
 	return plans, nil
 }
@@ -101,22 +103,23 @@ func gateEach(roots []gate.Root, plans map[string]plan, check func(gate.Root, []
 	return results
 }
 
-// gateStates applies the state gate to each root's state as S3 has it: the build's word is not taken.
+// gateStates applies the state gate to each root's state.
 func (c *call) gateStates(ctx context.Context, record *store.Record, roots []gate.Root) ([]gate.Result, error) {
-	var results []gate.Result
-	for _, root := range roots {
-		at := record.Root(root.Name).State
-		state, err := store.At(c.cfg, at).Get(ctx, at.Key)
+	return together(roots, func(root gate.Root) (gate.Result, error) { return c.stateGate(record, root)(ctx) })
+}
+
+// stateGate returns the state gate of a root. Each use judges the state as S3 has it then: the build's word is not taken.
+func (c *call) stateGate(record *store.Record, root gate.Root) func(context.Context) (gate.Result, error) {
+	at := record.Root(root.Name).State
+	judged := store.Watch(store.At(c.cfg, at), at.Key, func(state []byte) gate.Result { return gate.State(root, state) })
+	return func(ctx context.Context) (gate.Result, error) {
+		result, err := judged(ctx)
 		if errors.Is(err, store.ErrMissing) {
-			return nil, refuse("Root %s has no state at s3://%s/%s, so nothing would own its resources.\n"+
+			err = refuse("Root %s has no state at s3://%s/%s, so nothing would own its resources.\n"+
 				"  Restore it from the bucket's versions, then start a new run.", root.Name, at.Bucket, at.Key)
 		}
-		if err != nil {
-			return nil, err
-		}
-		results = append(results, gate.State(root, state))
+		return result, err
 	}
-	return results, nil
 }
 
 // owningRoots returns the roots that own the resources of stacks that the run is to delete.

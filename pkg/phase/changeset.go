@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"time"
 
 	"ecsodus/pkg/copilot"
@@ -61,19 +62,12 @@ func (c *call) publish(ctx context.Context, accounts targets) (run.Next, error) 
 			return accounts.of(bucketPlace(inv, bucket)).Upload(ctx, bucket, key, patch)
 		})
 	}
-	bundle, err := handoff.Generate(inv, options)
+	bundle, err := handoff.Patches(inv, options)
 	if err != nil {
 		return "", err
 	}
-	manifest := bundle.Manifest
-	files := map[string][]byte{}
-	for _, stack := range manifest.Stacks {
-		files[stack.File] = bundle.Files[stack.File]
-	}
-	if set := manifest.StackSet; set != nil {
-		files[set.File] = bundle.Files[set.File]
-	}
-	delete(files, "")
+	manifest, files := bundle.Manifest, maps.Clone(bundle.Files)
+	delete(files, run.ManifestFile)
 	// Pausing takes the adopt approval, even when nothing else is left for it to cover.
 	unpaused, err := accounts.unpaused(ctx, manifest.Pauses)
 	if err != nil {
@@ -92,7 +86,7 @@ func (c *call) publish(ctx context.Context, accounts targets) (run.Next, error) 
 		return "", err
 	}
 	c.Progress.Prepared = true
-	return run.Wait, c.pin(ctx, run.ManifestFile, bundle.Files[run.ManifestFile])
+	return run.Again, c.pin(ctx, run.ManifestFile, bundle.Files[run.ManifestFile])
 }
 
 // bucketPlace says where an artifact bucket is. Those of all regions are in the app's account.
@@ -150,7 +144,7 @@ func (c *call) propose(ctx context.Context, accounts targets, a assessed) (done 
 
 // createChangeSet proposes a stack's patch, unless the stack has moved on: the patch would undo that.
 func (a assessed) createChangeSet(ctx context.Context, account target, stack gate.Stack, name string) error {
-	now, err := copilot.ReadStack(ctx, account.reader, stack.ID)
+	now, err := copilot.RecallStack(ctx, account.reader, stack.ID, a.inventory)
 	if err != nil {
 		return err
 	}

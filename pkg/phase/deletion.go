@@ -21,8 +21,26 @@ type deletion struct {
 	*call
 	accounts targets
 	a        assessed
-	gone     map[string]bool
-	doubts   doubts
+	// stateGates holds the state gate of each root that takes a stack over, by name.
+	stateGates map[string]func(context.Context) (gate.Result, error)
+	gone       map[string]bool
+	doubts     doubts
+}
+
+func (c *call) newDeletion(ctx context.Context, accounts targets, a assessed) (*deletion, error) {
+	record, err := c.record(ctx)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := owningRoots(a.manifest.Stacks, record)
+	if err != nil {
+		return nil, err
+	}
+	gates := map[string]func(context.Context) (gate.Result, error){}
+	for _, root := range roots {
+		gates[root.Name] = c.stateGate(record, root)
+	}
+	return &deletion{call: c, accounts: accounts, a: a, stateGates: gates, gone: map[string]bool{}}, nil
 }
 
 // pass advances the first wave that is not gone.
@@ -117,19 +135,11 @@ func (d *deletion) verify(ctx context.Context, stack gate.Stack, now *inventory.
 // judgeOwned applies the state gate to the root that takes a stack over, beside other gates' results.
 // The gates over everything may be days old, if the execution was redriven.
 func (d *deletion) judgeOwned(ctx context.Context, stack gate.Stack, results ...gate.Result) error {
-	record, err := d.record(ctx)
+	owned, err := d.stateGates[stack.Root](ctx)
 	if err != nil {
 		return err
 	}
-	roots, err := owningRoots([]gate.Stack{stack}, record)
-	if err != nil {
-		return err
-	}
-	owned, err := d.gateStates(ctx, record, roots)
-	if err != nil {
-		return err
-	}
-	return d.judge(ctx, append(owned, results...)...)
+	return d.judge(ctx, append([]gate.Result{owned}, results...)...)
 }
 
 // afterFailure ends the run in which a deletion failed, so that a person sees why. A later run, under

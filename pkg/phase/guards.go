@@ -41,16 +41,19 @@ func (c *call) approved(ctx context.Context, gate run.Gate) error {
 		return refuse("The %s approval is for other artefacts than this run's.\n  Start a new run.", gate)
 	}
 	// The approver may have read any of them, whether or not this step does.
-	for _, name := range slices.Sorted(maps.Keys(c.Digests)) {
-		if err := c.unchangedSinceApproval(ctx, name); err != nil {
-			return err
-		}
+	_, err = together(slices.Sorted(maps.Keys(c.Digests)), func(name string) (struct{}, error) {
+		return struct{}{}, c.unchangedSinceApproval(ctx, name)
+	})
+	if err != nil {
+		return err
 	}
 	return c.holdsLock(ctx)
 }
 
 // judge adds gates' results to the step's checks, and ends the run unless all of them passed.
 func (c *call) judge(ctx context.Context, results ...gate.Result) error {
+	c.judging.Lock()
+	defer c.judging.Unlock()
 	checks, err := c.checks(ctx, c.Step)
 	if err != nil {
 		return err

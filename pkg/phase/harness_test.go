@@ -151,7 +151,7 @@ func (h *harness) step(t *testing.T, name string, state run.State) run.State {
 	t.Helper()
 	for {
 		switch state = h.once(t, name, state); state.Next {
-		case run.Wait:
+		case run.Wait, run.Again:
 		case run.Build:
 			h.build(t, state.Progress.Job)
 		default:

@@ -14,6 +14,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambda"
@@ -34,11 +35,13 @@ type Workflow struct {
 	setting func(name string) string
 	// patience is the longest turn of one call.
 	patience time.Duration
+	// judging keeps stacks that advance side by side from losing each other's checks.
+	judging sync.Mutex
 }
 
 func newWorkflow(cfg aws.Config, setting func(string) string) *Workflow {
 	bucket := store.Open(cfg, setting(run.EnvArtefactBucket))
-	return &Workflow{cfg, bucket, approval.Open(cfg, bucket), setting, patience}
+	return &Workflow{cfg: cfg, bucket: bucket, desk: approval.Open(cfg, bucket), setting: setting, patience: patience}
 }
 
 // Serve runs a handler as a Lambda function. It does not return.

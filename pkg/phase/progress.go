@@ -18,8 +18,6 @@ const (
 	progressKeeps = 30 * time.Minute
 	// longestInventory bounds the age of an inventory's oldest part.
 	longestInventory = 2 * time.Hour
-	// stacksAtOnce is how many stacks may have a change set in the making, an update or a deletion under way.
-	stacksAtOnce = 100
 )
 
 // turn returns how long a call may go on starting things.
@@ -102,44 +100,4 @@ func (c *call) reconcile(ctx context.Context, pass func() (done bool, err error)
 			return "", err
 		}
 	}
-}
-
-var errUnderWay = errors.New("under way")
-
-// advance gives each of several independent stacks its next step, and returns the results of those that
-// are done. One that is done is not looked at again, in this call or a later one. It goes in order and
-// stops at stacksAtOnce that are not, so that no more are ever under way.
-func advance[T any](ctx context.Context, paths []string, step func(path string) (result T, done bool, err error)) (map[string]T, error) {
-	results, underWay := map[string]T{}, 0
-	for _, path := range paths {
-		result, err := resume.Do(ctx, "advanced "+path, func() (T, error) {
-			if underWay == stacksAtOnce {
-				return *new(T), errUnderWay
-			}
-			result, done, err := step(path)
-			if err == nil && !done {
-				underWay, err = underWay+1, errUnderWay
-			}
-			return result, err
-		})
-		switch {
-		case err == nil:
-			results[path] = result
-		case !errors.Is(err, errUnderWay):
-			return results, err
-		}
-	}
-	return results, nil
-}
-
-// advanceAll is advance for steps without a result. It marks the stacks that are done, and reports whether all are.
-func advanceAll(ctx context.Context, paths []string, marks map[string]bool, step func(path string) (done bool, err error)) (bool, error) {
-	finished, err := advance(ctx, paths, func(path string) (struct{}, bool, error) {
-		done, err := step(path)
-		return struct{}{}, done, err
-	})
-	for path := range finished {
-		marks[path] = true
-	}
-	return err == nil && len(finished) == len(paths), err
 }

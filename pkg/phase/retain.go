@@ -3,6 +3,7 @@ package phase
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -37,13 +38,13 @@ func (c *call) retain(ctx context.Context) (run.Next, error) {
 		// This is a call of its own: a retry in mid-patch would take the run's own updates for a deploy.
 		_, err := c.readAgain(ctx, run.RolePatch, a)
 		c.Progress.Prepared = true
-		return run.Wait, err
+		return run.Again, err
 	}
 	approved, err := pinned(ctx, c, run.ChangeSetsFile, decode[changeSets])
 	if err != nil {
 		return "", err
 	}
-	p := &patching{c, accounts, a, approved.IDs, map[string]bool{}, doubts{}}
+	p := &patching{call: c, accounts: accounts, a: a, approvedIDs: approved.IDs, patched: map[string]bool{}}
 	return c.reconcile(ctx, func() (bool, error) { return p.pass(ctx) })
 }
 
@@ -54,7 +55,9 @@ type patching struct {
 	// approvedIDs holds the change sets that were approved, by stack path.
 	approvedIDs map[string]string
 	patched     map[string]bool
-	doubts      doubts
+	// executed holds the paths of the stacks whose change sets this call has executed.
+	executed sync.Map
+	doubts   doubts
 }
 
 func (p *patching) pass(ctx context.Context) (done bool, err error) {
@@ -92,7 +95,7 @@ func (p *patching) readsBack(ctx context.Context) (bool, error) {
 	}
 	return advanceAll(ctx, paths, p.patched, func(path string) (bool, error) {
 		stack := *p.a.manifest.Stack(path)
-		now, err := copilot.PollStack(ctx, p.accounts.of(stack.Place).reader, stack.ID)
+		now, err := copilot.PollTemplate(ctx, p.accounts.of(stack.Place).reader, stack.ID)
 		return err == nil && (showsPatch(stack, now) || p.doubts.persists(path)), err
 	})
 }
@@ -141,6 +144,13 @@ func (p *patching) stackSet(ctx context.Context, set *gate.StackSet) (done bool,
 }
 
 func (p *patching) stack(ctx context.Context, stack gate.Stack) (done bool, err error) {
+	// Most looks only find the update under way, or over. Those take a call or two, and act on nothing.
+	if _, executed := p.executed.Load(stack.Path); executed {
+		now, err := copilot.PollTemplate(ctx, p.accounts.of(stack.Place).reader, stack.ID)
+		if err != nil || strings.HasSuffix(now.Status, "_IN_PROGRESS") || showsPatch(stack, now) {
+			return err == nil && showsPatch(stack, now), err
+		}
+	}
 	// The change set is read first. CloudFormation removes one once it is executed, so if it is gone,
 	// the later read of the stack shows whether that was why.
 	name := p.changeSetName(stack)
@@ -170,6 +180,7 @@ func (p *patching) stack(ctx context.Context, stack gate.Stack) (done bool, err 
 	if err := p.judge(ctx, gate.ChangeSet(p.a.manifest, stack.Path, set.Documents...)); err != nil {
 		return false, err
 	}
+	p.executed.Store(stack.Path, true)
 	return false, p.accounts.of(stack.Place).ExecuteChangeSet(ctx, stack.ID, name, set.ID)
 }
 

@@ -184,7 +184,7 @@ func (h *harness) pausesAndWaits(t *testing.T) {
 	for !e.state.Progress.Prepared || e.state.Step != run.StepTeardown {
 		if must(t, e.call("teardown")); e.state.Next == run.Build {
 			e.build(t, e.state.Progress.Job)
-		} else if e.state.Next != run.Wait {
+		} else if e.state.Next != run.Again {
 			t.Fatalf("the gates ended with %+v", e.state.Ending)
 		}
 	}

@@ -25,7 +25,10 @@ func (c *call) tearDown(ctx context.Context) (run.Next, error) {
 	if !c.Progress.Prepared {
 		return c.gateEverything(ctx, accounts, a)
 	}
-	d := &deletion{c, accounts, a, map[string]bool{}, doubts{}}
+	d, err := c.newDeletion(ctx, accounts, a)
+	if err != nil {
+		return "", err
+	}
 	return c.reconcile(ctx, func() (bool, error) { return d.pass(ctx) })
 }
 
@@ -49,15 +52,13 @@ func (c *call) gateEverything(ctx context.Context, accounts targets, a assessed)
 	}
 	if plans == nil && len(roots) > 0 {
 		// The build would refuse these too, but could only fail, and be asked again.
-		for _, root := range roots {
-			if _, err := c.terraform(ctx, c.Run, root); err != nil {
-				return "", err
-			}
+		if _, err := c.terraformOf(ctx, roots); err != nil {
+			return "", err
 		}
 		return c.askForPlans(ctx, roots, nil)
 	}
 
-	fresh, err := c.take(ctx, run.RoleRead, record.Earlier())
+	fresh, err := c.take(ctx, run.RoleRead, record.Earlier(), c.since(a))
 	if err != nil {
 		return "", err
 	}
@@ -75,5 +76,5 @@ func (c *call) gateEverything(ctx context.Context, accounts targets, a assessed)
 	results = append(results, gateEach(roots, plans, gate.Steady)...)
 	results = append(results, gateRetained(a.manifest, fresh)...)
 	c.Progress.Prepared = true
-	return run.Wait, c.judge(ctx, results...)
+	return run.Again, c.judge(ctx, results...)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"ecsodus/pkg/copilot"
 	"ecsodus/pkg/fate"
 	"ecsodus/pkg/gate"
 	"ecsodus/pkg/handoff"
@@ -25,28 +26,41 @@ func changed(changes ...string) error {
 
 // readAgain takes a new inventory, and returns it if it gives the same stacks and the same Terraform.
 func (c *call) readAgain(ctx context.Context, role run.Role, a assessed) (*inventory.Inventory, error) {
-	fresh, err := c.take(ctx, role, a.inventory.Earlier)
+	fresh, err := c.take(ctx, role, a.inventory.Earlier, c.since(a))
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := handoff.Generate(fresh, c.options())
+	bundle, err := handoff.Roots(fresh, c.options())
 	if err != nil {
 		return nil, changed(err.Error())
 	}
 	if changes := a.changesIn(fresh, bundle.Plan); len(changes) > 0 {
 		return nil, changed(changes...)
 	}
-	for _, root := range a.manifest.Roots {
-		approved, err := c.terraform(ctx, c.Run, root)
-		if err != nil {
-			return nil, err
-		}
+	approved, err := c.terraformOf(ctx, a.manifest.Roots)
+	if err != nil {
+		return nil, err
+	}
+	for i, root := range a.manifest.Roots {
 		if now := bundle.Manifest.Root(root.Name); now == nil || now.Digest != root.Digest {
 			return nil, changed(fmt.Sprintf("root %s would now be written differently, at %s", root.Name,
-				strings.Join(differingResources(approved, bundle.Files, run.TerraformFolder(root.Name)+"/"), ", ")))
+				strings.Join(differingResources(approved[i], bundle.Files, run.TerraformFolder(root.Name)+"/"), ", ")))
 		}
 	}
 	return fresh, nil
+}
+
+// since says what a new inventory may take from the approved one. The steps that apply the verify-retain
+// gate read every template back, whatever a stack's status says.
+func (c *call) since(a assessed) *copilot.Since {
+	return &copilot.Since{
+		Inventory: a.inventory,
+		Contents:  c.Step == run.StepBackup || c.Step == run.StepRetain,
+		OnlyPatched: func(now *inventory.Stack) bool {
+			stack := a.manifest.Stack(now.Path)
+			return stack != nil && showsPatch(*stack, now) && a.changeTo(*stack, now) == ""
+		},
+	}
 }
 
 // changesIn lists how a new inventory differs, in what is handed off, from the one that was approved.

@@ -57,6 +57,8 @@ const (
 	Continue Next = "continue"
 	// Wait calls the same step again after PollSeconds, or an approval after Progress.WaitSeconds.
 	Wait Next = "wait"
+	// Again calls the same step again at once.
+	Again Next = "again"
 	// Build runs Progress.Job and calls the same step again.
 	Build Next = "build"
 	// Skip leaves out the approval that would follow, and all that it covers, for lack of anything to do.

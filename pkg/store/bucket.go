@@ -52,7 +52,11 @@ func (b *Bucket) Get(ctx context.Context, key string) ([]byte, error) {
 }
 
 func (b *Bucket) get(ctx context.Context, key string) (data []byte, etag string, err error) {
-	out, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: &key})
+	return b.getAs(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: &key})
+}
+
+func (b *Bucket) getAs(ctx context.Context, in *s3.GetObjectInput) (data []byte, etag string, err error) {
+	out, err := b.client.GetObject(ctx, in)
 	if cloud.ErrorCode(err) == "NoSuchKey" {
 		err = ErrMissing
 	}
@@ -61,7 +65,7 @@ func (b *Bucket) get(ctx context.Context, key string) (data []byte, etag string,
 		data, err = io.ReadAll(out.Body)
 	}
 	if err != nil {
-		return nil, "", fmt.Errorf("reading s3://%s/%s: %w", b.name, key, err)
+		return nil, "", fmt.Errorf("reading s3://%s/%s: %w", b.name, *in.Key, err)
 	}
 	return data, aws.ToString(out.ETag), nil
 }

@@ -31,6 +31,27 @@ func TestAgainstS3(t *testing.T) {
 	t.Run("a record is not written over a newer one", func(t *testing.T) { testRecord(t, b) })
 	t.Run("a state's lock passes on only from a build that has ended", func(t *testing.T) { testStateLock(t, b) })
 	t.Run("Terraform respects that lock, and can force it", func(t *testing.T) { testTerraformSeesTheLock(t, s, b) })
+	t.Run("a watched object is parsed again only when it has changed", func(t *testing.T) {
+		var parsed []string
+		watched := Watch(b, "watched", func(data []byte) string {
+			parsed = append(parsed, string(data))
+			return string(data)
+		})
+		for _, text := range []string{"one", "one", "two"} {
+			if err := b.Put(t.Context(), "watched", []byte(text)); err != nil {
+				t.Fatal(err)
+			}
+			if got, err := watched(t.Context()); got != text || err != nil {
+				t.Errorf("got %q and %v, want %q", got, err, text)
+			}
+		}
+		if _, err := b.client.DeleteObject(t.Context(), &s3.DeleteObjectInput{Bucket: &b.name, Key: new("watched")}); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := watched(t.Context()); !errors.Is(err, ErrMissing) || len(parsed) != 2 {
+			t.Errorf("got %v, having parsed %q", err, parsed)
+		}
+	})
 	t.Run("only a missing key is missing", func(t *testing.T) {
 		if _, err := b.Get(t.Context(), "nothing"); !errors.Is(err, ErrMissing) {
 			t.Errorf("got %v", err)
