@@ -21,6 +21,20 @@ var update = flag.Bool("update", false, "rewrite pkg/tf/arguments.txt from the p
 
 const argumentsFile = "../../pkg/tf/arguments.txt"
 
+// byPage holds the leading arguments of the types whose page in the provider's documentation departs
+// from its rule. An empty list is a page that is alphabetical throughout.
+var byPage = map[string]string{
+	"aws_appautoscaling_policy":           "name",
+	"aws_dynamodb_table":                  "attribute hash_key name",
+	"aws_ecs_service":                     "name",
+	"aws_rds_cluster":                     "",
+	"aws_route":                           "route_table_id destination_cidr_block destination_ipv6_cidr_block destination_prefix_list_id",
+	"aws_route53_record":                  "zone_id name type ttl records set_identifier health_check_id",
+	"aws_subnet":                          "",
+	"aws_vpc_security_group_egress_rule":  "",
+	"aws_vpc_security_group_ingress_rule": "",
+}
+
 func TestTheOrderOfArgumentsIsTheProviders(t *testing.T) {
 	f := newFolder(t, sandbox.ForTest(t), map[string][]byte{"versions.tf": stored(t).files("app")["versions.tf"]})
 	var schemas tfjson.ProviderSchemas
@@ -40,7 +54,16 @@ func TestTheOrderOfArgumentsIsTheProviders(t *testing.T) {
 		if schema == nil {
 			t.Fatalf("the provider has no %s", name)
 		}
-		fmt.Fprintln(&table, strings.Join(append([]string{name}, leadingArguments(schema.Block, provider.ResourceIdentitySchemas[name])...), " "))
+		leading := leadingArguments(schema.Block, provider.ResourceIdentitySchemas[name])
+		if listed, departs := byPage[name]; departs {
+			leading = strings.Fields(listed)
+		}
+		for _, argument := range leading {
+			if _, known := isRequired(schema.Block)[argument]; !known {
+				t.Errorf("%s has no argument %s", name, argument)
+			}
+		}
+		fmt.Fprintln(&table, strings.Join(append([]string{name}, leading...), " "))
 		blocks := blocksByName(schema.Block)
 		for _, block := range slices.Sorted(maps.Keys(blocks)) {
 			// A block whose required arguments lead the alphabet needs no line.

@@ -10,7 +10,7 @@ import (
 
 // leadingArguments has a line for each type that a mapping writes, and one for each of its blocks that
 // needs it: the arguments of its identity, then the other required ones. A test in e2e/roots generates
-// it from the provider's schema.
+// it from the provider's schema, and from the pages of its documentation that have another order.
 //
 //go:embed arguments.txt
 var leadingArguments string
@@ -26,8 +26,8 @@ var leading = sync.OnceValue(func() map[string][]string {
 })
 
 // Arrange puts the arguments in the order that the provider sets for its documentation: the identity,
-// then what is required, then the rest, each alphabetically. As Terraform's style guide has it, arguments
-// come before blocks. Documents stand between the two, and tags last.
+// then what is required, then the rest, each alphabetically. A name always leads. As Terraform's style
+// guide has it, arguments come before blocks. Documents stand between the two, and tags last.
 func (r *Resource) Arrange() { r.arrange(r.Type) }
 
 func (b *Body) arrange(key string) {

@@ -11,24 +11,24 @@ resource "aws_route53_zone" "app" {
 
 resource "aws_route53_record" "notes_ns" {
   name    = "notes.example.com"
-  type    = "NS"
   zone_id = "UMB4IN6VCMBPZESORLAGJ1"
-  records = aws_route53_zone.app.name_servers
+  type    = "NS"
   ttl     = 900
+  records = aws_route53_zone.app.name_servers
 }
 
 resource "aws_route53_record" "prod_notes_ns" {
   name    = "prod.notes.example.com"
-  type    = "NS"
   zone_id = aws_route53_zone.app.zone_id
-  records = local.prod_environment_route53_zone_name_servers
+  type    = "NS"
   ttl     = 60
+  records = local.prod_environment_route53_zone_name_servers
 }
 
 resource "aws_route53_record" "www_notes_a" {
   name    = "www.notes.example.com"
-  type    = "A"
   zone_id = aws_route53_zone.app.zone_id
+  type    = "A"
 
   alias {
     name                   = local.prod_public_lb_dns_name
@@ -39,10 +39,10 @@ resource "aws_route53_record" "www_notes_a" {
 
 resource "aws_route53_record" "www_notes_validation" {
   name    = "_8269dda80d7df76fd6db3b62d1320c65.www.notes.example.com"
-  type    = "CNAME"
   zone_id = aws_route53_zone.app.zone_id
-  records = ["_3332fef9d0bf5bf971d970a07ba42c33.ykybfrwcxw.acm-validations.aws."]
+  type    = "CNAME"
   ttl     = 60
+  records = ["_3332fef9d0bf5bf971d970a07ba42c33.ykybfrwcxw.acm-validations.aws."]
 
   lifecycle {
     prevent_destroy = true

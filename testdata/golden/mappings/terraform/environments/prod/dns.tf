@@ -11,10 +11,10 @@ resource "aws_route53_zone" "environment" {
 
 resource "aws_route53_record" "validation" {
   name    = "_a6955d053de470cd30369d3a274a6c56.prod.notes.example.com"
-  type    = "CNAME"
   zone_id = aws_route53_zone.environment.zone_id
-  records = ["_94245f6f5ae3901fe9b2443cfa70db2e.ykybfrwcxw.acm-validations.aws."]
+  type    = "CNAME"
   ttl     = 60
+  records = ["_94245f6f5ae3901fe9b2443cfa70db2e.ykybfrwcxw.acm-validations.aws."]
 
   lifecycle {
     prevent_destroy = true

@@ -6,19 +6,19 @@ resource "aws_vpc" "main" {
 }
 
 resource "aws_subnet" "public_1" {
-  vpc_id                  = aws_vpc.main.id
   availability_zone       = "us-east-1a"
   cidr_block              = "10.20.0.0/24"
   map_public_ip_on_launch = true
+  vpc_id                  = aws_vpc.main.id
 
   tags = local.tags
 }
 
 resource "aws_subnet" "public_2" {
-  vpc_id                  = aws_vpc.main.id
   availability_zone       = "us-east-1b"
   cidr_block              = "10.20.1.0/24"
   map_public_ip_on_launch = true
+  vpc_id                  = aws_vpc.main.id
 
   tags = local.tags
 }
@@ -33,8 +33,8 @@ resource "aws_internet_gateway_attachment" "main" {
 }
 
 resource "aws_route" "default_public" {
-  destination_cidr_block = "0.0.0.0/0"
   route_table_id         = aws_route_table.public.id
+  destination_cidr_block = "0.0.0.0/0"
   gateway_id             = aws_internet_gateway_attachment.main.internet_gateway_id
 }
 

@@ -7,23 +7,23 @@ resource "aws_security_group" "environment" {
 }
 
 resource "aws_vpc_security_group_egress_rule" "environment_all" {
+  cidr_ipv4         = "0.0.0.0/0"
   ip_protocol       = "-1"
   security_group_id = aws_security_group.environment.id
-  cidr_ipv4         = "0.0.0.0/0"
 }
 
 resource "aws_vpc_security_group_ingress_rule" "environment_from_self" {
-  ip_protocol                  = "-1"
-  security_group_id            = aws_security_group.environment.id
   description                  = "Tasks may call each other"
+  ip_protocol                  = "-1"
   referenced_security_group_id = aws_security_group.environment.id
+  security_group_id            = aws_security_group.environment.id
 }
 
 resource "aws_vpc_security_group_ingress_rule" "environment_http_from_public_alb" {
-  ip_protocol                  = "-1"
-  security_group_id            = aws_security_group.environment.id
   description                  = "The load balancer may call tasks"
+  ip_protocol                  = "-1"
   referenced_security_group_id = aws_security_group.public_http_load_balancer.id
+  security_group_id            = aws_security_group.environment.id
 }
 
 resource "aws_security_group" "public_http_load_balancer" {
@@ -35,17 +35,17 @@ resource "aws_security_group" "public_http_load_balancer" {
 }
 
 resource "aws_vpc_security_group_egress_rule" "public_http_load_balancer_all" {
+  cidr_ipv4         = "0.0.0.0/0"
   ip_protocol       = "-1"
   security_group_id = aws_security_group.public_http_load_balancer.id
-  cidr_ipv4         = "0.0.0.0/0"
 }
 
 resource "aws_vpc_security_group_ingress_rule" "public_http_load_balancer_tcp_80" {
-  ip_protocol       = "tcp"
-  security_group_id = aws_security_group.public_http_load_balancer.id
   cidr_ipv4         = "0.0.0.0/0"
   description       = "HTTP from anywhere"
   from_port         = 80
+  ip_protocol       = "tcp"
+  security_group_id = aws_security_group.public_http_load_balancer.id
   to_port           = 80
 }
 
@@ -58,16 +58,16 @@ resource "aws_security_group" "public_https_load_balancer" {
 }
 
 resource "aws_vpc_security_group_egress_rule" "public_https_load_balancer_all" {
+  cidr_ipv4         = "0.0.0.0/0"
   ip_protocol       = "-1"
   security_group_id = aws_security_group.public_https_load_balancer.id
-  cidr_ipv4         = "0.0.0.0/0"
 }
 
 resource "aws_vpc_security_group_ingress_rule" "public_https_load_balancer_tcp_443" {
-  ip_protocol       = "tcp"
-  security_group_id = aws_security_group.public_https_load_balancer.id
   cidr_ipv4         = "0.0.0.0/0"
   description       = "HTTPS from anywhere"
   from_port         = 443
+  ip_protocol       = "tcp"
+  security_group_id = aws_security_group.public_https_load_balancer.id
   to_port           = 443
 }

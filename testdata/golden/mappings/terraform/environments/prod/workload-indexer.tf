@@ -1,7 +1,7 @@
 resource "aws_ecs_service" "indexer" {
   name                          = "notes-prod-indexer-Service-3G0XMr49sdAI"
-  cluster                       = aws_ecs_cluster.main.arn
   availability_zone_rebalancing = "ENABLED"
+  cluster                       = aws_ecs_cluster.main.arn
   desired_count                 = 1
   task_definition               = "${aws_ecs_task_definition.indexer.family}:${aws_ecs_task_definition.indexer.revision}"
 
@@ -75,10 +75,10 @@ resource "aws_appautoscaling_target" "indexer" {
 
 resource "aws_appautoscaling_policy" "indexer_events_queue" {
   name               = "indexer-BacklogPerTask-${aws_sqs_queue.indexer_events.name}"
+  policy_type        = "TargetTrackingScaling"
   resource_id        = aws_appautoscaling_target.indexer.resource_id
   scalable_dimension = "ecs:service:DesiredCount"
   service_namespace  = "ecs"
-  policy_type        = "TargetTrackingScaling"
 
   target_tracking_scaling_policy_configuration {
     target_value      = 120

@@ -1,7 +1,7 @@
 resource "aws_dynamodb_table" "web_notes" {
   name         = "notes-prod-web-notes"
-  billing_mode = "PAY_PER_REQUEST"
   hash_key     = "author"
+  billing_mode = "PAY_PER_REQUEST"
   range_key    = "written"
 
   # In the final copy: deletion_protection_enabled = true

@@ -1,7 +1,7 @@
 resource "aws_ecs_service" "web" {
   name                               = "notes-prod-web-Service-jHLuUBn5Zoxp"
-  cluster                            = aws_ecs_cluster.main.arn
   availability_zone_rebalancing      = "ENABLED"
+  cluster                            = aws_ecs_cluster.main.arn
   deployment_minimum_healthy_percent = 50
   desired_count                      = 2
   health_check_grace_period_seconds  = 45
