@@ -34,9 +34,18 @@ func Read(ctx context.Context, cfg aws.Config, q Query, rest func(context.Contex
 		if err != nil {
 			return nil, err
 		}
-		if moved = d.listing.changesTo(listingOf(listed), d.inv); len(moved) == 0 {
-			return d.inv, nil
+		closing := listingOf(listed)
+		if moved = d.listing.changesTo(closing, d.inv); len(moved) > 0 {
+			continue
 		}
+		if d.recalled && !q.Since.sameOtherStacks(d.inv, closing) {
+			importers, err := readImporters(givenStacks(ctx, d.inv), d.reached, d.inv.Stacks)
+			if err != nil {
+				return nil, err
+			}
+			setImporters(importers)
+		}
+		return d.inv, nil
 	}
 	return nil, fmt.Errorf("the app changed each of the %d times that it was read, last in %s.\n  Freeze deploys, then run again", rounds, moved[0])
 }

@@ -59,6 +59,8 @@ type discovery struct {
 	inv     *inventory.Inventory
 	reached accounts
 	listing listing
+	// recalled is set if the importers of exports are an earlier inventory's.
+	recalled bool
 }
 
 func discover(ctx context.Context, cfg aws.Config, q Query, rest func(context.Context, *inventory.Inventory) error) (*discovery, error) {
@@ -111,15 +113,15 @@ func discover(ctx context.Context, cfg aws.Config, q Query, rest func(context.Co
 	inv.MaskSecrets()
 
 	// It is noted, so that it is older than each importer that an earlier turn has read.
-	others := known.otherStacks(inv)
-	if inv.OtherStacks, err = resume.Do(ctx, "other stacks", func() (string, error) { return others, nil }); err != nil {
+	if inv.OtherStacks, err = resume.Do(ctx, "other stacks", func() (string, error) { return known.otherStacks(inv), nil }); err != nil {
 		return nil, err
 	}
 	// CloudFormation takes a call for each export, and is slow to ask, so all else is read meanwhile.
-	importers := q.Since.importers(inv.Stacks, others)
+	importers := q.Since.importers(inv, known)
+	recalled := importers != nil
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if importers == nil {
+		if !recalled {
 			importers, err = readImporters(ctx, reached, inv.Stacks)
 		}
 		return err
@@ -137,10 +139,14 @@ func discover(ctx context.Context, cfg aws.Config, q Query, rest func(context.Co
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	setImporters(importers)
+	return &discovery{inv, reached, known, recalled}, nil
+}
+
+func setImporters(importers map[*inventory.Export][]string) {
 	for export, names := range importers {
 		export.ImportedBy = names
 	}
-	return &discovery{inv, reached, known}, nil
 }
 
 // readFamilies reads each stack with all that is nested in it.

@@ -50,16 +50,18 @@ func untouched(then, now *inventory.Stack) bool {
 
 // importers returns who imported each export then, or nil unless that still holds. Only a stack's creation,
 // update or deletion makes or ends an import, so it holds while no stack, the app's or another's, has had one.
-func (s *Since) importers(stacks []*inventory.Stack, otherStacks string) map[*inventory.Export][]string {
-	if s == nil || otherStacks == "" || otherStacks != s.Inventory.OtherStacks || len(stacks) != len(s.Inventory.Stacks) {
+func (s *Since) importers(inv *inventory.Inventory, listed listing) map[*inventory.Export][]string {
+	if !s.sameOtherStacks(inv, listed) || len(inv.Stacks) != len(s.Inventory.Stacks) {
 		return nil
 	}
 	importers := map[*inventory.Export][]string{}
-	for i, now := range stacks {
+	for i, now := range inv.Stacks {
 		then := s.Inventory.Stacks[i]
 		same := untouched(then, now) || then.ID == now.ID && s.OnlyPatched != nil && s.OnlyPatched(now)
 		sameExports := slices.EqualFunc(then.Exports, now.Exports, func(a, b inventory.Export) bool { return a.Name == b.Name })
-		if !same || !sameExports || inProgress(now) {
+		// A StackSet instance can be in a region that has not been listed.
+		unwatched := listed[now.ID] == nil && len(now.Exports) > 0
+		if !same || !sameExports || inProgress(now) || unwatched {
 			return nil
 		}
 		for j := range now.Exports {
@@ -67,6 +69,10 @@ func (s *Since) importers(stacks []*inventory.Stack, otherStacks string) map[*in
 		}
 	}
 	return importers
+}
+
+func (s *Since) sameOtherStacks(inv *inventory.Inventory, listed listing) bool {
+	return s != nil && s.Inventory.OtherStacks != "" && s.Inventory.OtherStacks == listed.otherStacks(inv)
 }
 
 // otherStacks is the value of Inventory.OtherStacks for this listing.

@@ -66,6 +66,13 @@ func (a account) asksOnlyWhatMayHaveChanged(t *testing.T) {
 		a.update(t, id, plain)
 	}
 
+	// A stranger begins to import while the app is being read.
+	meanwhile := func(context.Context, *inventory.Inventory) error { a.update(t, stranger, importing); return nil }
+	inv, err := Read(t.Context(), a.cfg, Query{App: "notes", Since: &Since{Inventory: a.discover(t, Query{})}}, meanwhile)
+	if err != nil || !slices.Contains(importers(inv.Stack("notes-prod"), "notes-prod-VpcId"), "stranger") {
+		t.Errorf("the stranger was missed, with error %v", err)
+	}
+
 	before := a.discover(t, Query{})
 	a.update(t, own, plain+"    DeletionPolicy: Delete\n    Metadata: {Patched: true}\n")
 	patched := func(now *inventory.Stack) bool { return now.ID == own }

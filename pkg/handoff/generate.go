@@ -76,7 +76,8 @@ func Roots(inv *inventory.Inventory, o Options) (*Bundle, error) {
 
 // Patches is the part of Generate that writes retain patches and the manifest. Its Files holds those alone.
 func Patches(inv *inventory.Inventory, o Options) (*Bundle, error) {
-	b, err := Roots(inv, o)
+	defer inv.KeepTemplates()()
+	b, _, err := roots(inv, o)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -70,13 +71,20 @@ func advance[T any](ctx context.Context, paths []string, step func(path string) 
 }
 
 // together does the same for each item, side by side, and returns the results in their order.
+// After a failure it starts no other.
 func together[In, Out any](items []In, do func(In) (Out, error)) ([]Out, error) {
 	results, failures := make([]Out, len(items)), make([]error, len(items))
 	var group errgroup.Group
+	var failed atomic.Bool
 	group.SetLimit(looksAtOnce)
 	for i, item := range items {
 		group.Go(func() error {
-			results[i], failures[i] = do(item)
+			if failed.Load() {
+				return nil
+			}
+			if results[i], failures[i] = do(item); failures[i] != nil {
+				failed.Store(true)
+			}
 			return failures[i]
 		})
 	}

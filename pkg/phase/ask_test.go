@@ -56,7 +56,7 @@ func (h *harness) testAsk(t *testing.T) {
 	lastMailSays("start from the AWS console", "Freeze deploys", "It will first take an on-demand backup", "taken over by Terraform (import)", "every stack is handed off")
 
 	// As if an earlier run had imported the app, leaving this one only the teardown to ask for.
-	later := &call{h.admin, generated()}
+	later := &call{Workflow: h.admin, State: generated()}
 	manifest, err := later.manifest(ctx)
 	must(t, err)
 	record, err := later.record(ctx)

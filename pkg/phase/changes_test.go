@@ -40,7 +40,7 @@ func (e *execution) fresh() *inventory.Inventory {
 	// The step may not read an inventory, so it must not be told that there is one.
 	state := e.state
 	state.Digests = nil
-	inv, err := (&call{e.function(e.t, "inventory"), state}).take(e.t.Context(), run.RoleRead, nil, nil)
+	inv, err := (&call{Workflow: e.function(e.t, "inventory"), State: state}).take(e.t.Context(), run.RoleRead, nil, nil)
 	must(e.t, err)
 	return inv
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"sync"
 	"time"
 
 	"ecsodus/pkg/copilot"
@@ -57,10 +58,15 @@ func (c *call) publish(ctx context.Context, accounts targets) (run.Next, error) 
 		return "", err
 	}
 	options := c.options()
+	// Two stacks can have the same patch, and then share one version of it.
+	var uploads sync.Map
 	options.Publish = func(bucket, key string, patch []byte) (string, error) {
-		return resume.Do(ctx, "upload "+bucket+"/"+key, func() (string, error) {
-			return accounts.of(bucketPlace(inv, bucket)).Upload(ctx, bucket, key, patch)
-		})
+		upload, _ := uploads.LoadOrStore(bucket+"/"+key, sync.OnceValues(func() (string, error) {
+			return resume.Do(ctx, "upload "+bucket+"/"+key, func() (string, error) {
+				return accounts.of(bucketPlace(inv, bucket)).Upload(ctx, bucket, key, patch)
+			})
+		}))
+		return upload.(func() (string, error))()
 	}
 	bundle, err := handoff.Patches(inv, options)
 	if err != nil {
@@ -167,7 +173,7 @@ func (c *call) diffStackSet(ctx context.Context, manifest *gate.Manifest, deploy
 // Withdraw deletes the change sets that an ending run has not executed, so that nobody else does.
 // It leaves the state as it is.
 func Withdraw(ctx context.Context, w *Workflow, state run.State) (run.State, error) {
-	c := &call{w, state}
+	c := &call{Workflow: w, State: state}
 	_, created := c.Digests[run.ChangeSetsFile]
 	if !created && (c.Step != run.StepChangeSet || !c.Progress.Prepared) || c.Ending.Outcome == run.Succeeded {
 		return state, nil

@@ -21,7 +21,7 @@ import (
 
 // End closes a run, however it ended: it writes the summary, frees the lock and mails the approvers and operators.
 func End(ctx context.Context, w *Workflow, state run.State) (run.State, error) {
-	c := &call{w, state}
+	c := &call{Workflow: w, State: state}
 	switch {
 	case c.Error != nil:
 		c.Ending = run.Ending{Outcome: run.Failed, Message: shorten(cause(c.Error)) + "\nRemove the cause, then start a new run: it continues from where this one stopped."}
@@ -54,7 +54,7 @@ func Aborted(ctx context.Context, w *Workflow, event events.EventBridgeEvent) (s
 	if err := w.bucket.Load(ctx, run.Key(execution.Name, run.RunFile), &start); err != nil && !errors.Is(err, store.ErrMissing) {
 		return struct{}{}, err
 	}
-	c := &call{w, run.State{Run: execution.Name, Execution: execution.ExecutionArn, Input: start.Input}}
+	c := &call{Workflow: w, State: run.State{Run: execution.Name, Execution: execution.ExecutionArn, Input: start.Input}}
 	const next = " Start a new run: it continues from where this one stopped."
 	c.Ending = run.Ending{Outcome: run.Failed, Message: "The execution is " + execution.Status + "; its history says why." + next}
 	if execution.Status == "ABORTED" {

@@ -54,6 +54,10 @@ func (c *call) approved(ctx context.Context, gate run.Gate) error {
 func (c *call) judge(ctx context.Context, results ...gate.Result) error {
 	c.judging.Lock()
 	defer c.judging.Unlock()
+	// Once one stack is refused, those beside it are not acted on either.
+	if c.refusal != nil {
+		return c.refusal
+	}
 	checks, err := c.checks(ctx, c.Step)
 	if err != nil {
 		return err
@@ -70,9 +74,9 @@ func (c *call) judge(ctx context.Context, results ...gate.Result) error {
 		return err
 	}
 	if len(refusals) > 0 {
-		return refuse("%s\nAll of it is in %s: ecsodus download %s DIR", strings.Join(refusals, "\n"), run.ChecksFile(c.Step), c.Run)
+		c.refusal = refuse("%s\nAll of it is in %s: ecsodus download %s DIR", strings.Join(refusals, "\n"), run.ChecksFile(c.Step), c.Run)
 	}
-	return nil
+	return c.refusal
 }
 
 func (c *call) checks(ctx context.Context, step run.Step) ([]gate.Result, error) {

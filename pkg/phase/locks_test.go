@@ -45,7 +45,7 @@ func errorOf[T any](_ T, err error) error { return err }
 
 func (h *harness) testRoles(t *testing.T) {
 	ctx, e := t.Context(), h.start(t).until("adopt?")
-	manifest, err := (&call{h.admin, e.state}).manifest(ctx)
+	manifest, err := (&call{Workflow: h.admin, State: e.state}).manifest(ctx)
 	must(t, err)
 	web, env := e.seen(webStack), e.seen(envStack)
 	patch, otherPatch := manifest.Stack(web.Path).URL, manifest.Stack(env.Path).URL
@@ -57,7 +57,7 @@ func (h *harness) testRoles(t *testing.T) {
 		})))
 	}
 	as := func(function string, role run.Role) *cloudformation.Client {
-		return cloudformation.NewFromConfig((&call{h.function(t, function), e.state}).as(role))
+		return cloudformation.NewFromConfig((&call{Workflow: h.function(t, function), State: e.state}).as(role))
 	}
 
 	patcher := as("retain", run.RolePatch)
@@ -92,11 +92,11 @@ func (h *harness) testRoles(t *testing.T) {
 		return send()
 	}
 	set := e.fresh().StackSet
-	account := (&call{h.function(t, "retain"), e.state}).targets(run.RolePatch, run.RolePatch).home()
+	account := (&call{Workflow: h.function(t, "retain"), State: e.state}).targets(run.RolePatch, run.RolePatch).home()
 	denied(t, "another stack's patch", account.CreateChangeSet(ctx, web, run.NamePrefix+"wrong", patch))
 	denied(t, "another patch for the StackSet", account.UpdateStackSet(ctx, set, run.NamePrefix+"wrong", manifest.StackSet.URL))
 	denied(t, "another of its own change sets", account.ExecuteChangeSet(ctx, web.ID, run.NamePrefix+"gated", run.NamePrefix+"gated"))
-	denied(t, "another stack", (&call{h.function(t, "teardown"), e.state}).targets(run.RoleRead, run.RoleTeardown).home().DeleteStack(ctx, web.ID, "token", nil))
+	denied(t, "another stack", (&call{Workflow: h.function(t, "teardown"), State: e.state}).targets(run.RoleRead, run.RoleTeardown).home().DeleteStack(ctx, web.ID, "token", nil))
 	h.onCall = nil
 
 	build, err := h.sandbox.ConfigAs(ctx, "codebuild", "arn:aws:iam::"+h.App.Account+":role/ecsodus-step-terraform")
@@ -198,7 +198,7 @@ func (h *harness) killApply(t *testing.T, job string, state run.Location) {
 // applyUngated has a job's plans applied although no gate passed them, and returns the build's error.
 func (e *execution) applyUngated(job string) string {
 	e.t.Helper()
-	ctx, c := e.t.Context(), &call{e.admin, e.state}
+	ctx, c := e.t.Context(), &call{Workflow: e.admin, State: e.state}
 	var planned, applied run.JobResult
 	must(e.t, c.bucket.Load(ctx, run.BuildKey(job, run.ResultFile), &planned))
 	root := e.record(e.t).Roots[0].Root

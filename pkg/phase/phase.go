@@ -35,13 +35,11 @@ type Workflow struct {
 	setting func(name string) string
 	// patience is the longest turn of one call.
 	patience time.Duration
-	// judging keeps stacks that advance side by side from losing each other's checks.
-	judging sync.Mutex
 }
 
 func newWorkflow(cfg aws.Config, setting func(string) string) *Workflow {
 	bucket := store.Open(cfg, setting(run.EnvArtefactBucket))
-	return &Workflow{cfg: cfg, bucket: bucket, desk: approval.Open(cfg, bucket), setting: setting, patience: patience}
+	return &Workflow{cfg, bucket, approval.Open(cfg, bucket), setting, patience}
 }
 
 // Serve runs a handler as a Lambda function. It does not return.
@@ -74,6 +72,10 @@ func (w *Workflow) seconds(name string) (int, error) {
 type call struct {
 	*Workflow
 	run.State
+	// judging keeps stacks that advance side by side from losing each other's checks, and guards refusal.
+	judging sync.Mutex
+	// refusal is the first that a gate gave in this call.
+	refusal error
 }
 
 // ending ends the run from anywhere in a step. It is an answer, not a failure.
@@ -98,7 +100,7 @@ func shorten(message string) string {
 
 // step makes one call of a step, and turns its ending, if it has one, into state.
 func (w *Workflow) step(ctx context.Context, name run.Step, state run.State, do func(*call, context.Context) (run.Next, error)) (run.State, error) {
-	c := &call{w, state}
+	c := &call{Workflow: w, State: state}
 	if c.Step != name {
 		c.Step, c.Progress = name, run.Progress{}
 	}

@@ -50,7 +50,7 @@ func (h *harness) testBegin(t *testing.T) {
 	h.refuses(t, "begin", first, "under another name")
 
 	kept := h.through(t, h.newRun(`"keepOnCopilot": ["prod/web"]`), "begin", "inventory", "fates", "generate")
-	manifest, err := (&call{h.admin, kept}).manifest(t.Context())
+	manifest, err := (&call{Workflow: h.admin, State: kept}).manifest(t.Context())
 	must(t, err)
 	for _, path := range []string{"notes-prod-web", "notes-prod", "notes-infrastructure-roles"} {
 		if manifest.Stack(path) != nil {

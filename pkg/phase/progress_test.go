@@ -90,7 +90,7 @@ func TestStacksAreLookedAtSideBySideAndNoneAfterARefusal(t *testing.T) {
 // stored returns the inventory that the execution has stored, as takeInventory would give it.
 func (e *execution) stored() string {
 	e.t.Helper()
-	inv, err := (&call{e.admin, e.state}).inventory(e.t.Context())
+	inv, err := (&call{Workflow: e.admin, State: e.state}).inventory(e.t.Context())
 	must(e.t, err)
 	inv.TakenAt = e.state.StartedAt
 	data, err := inv.Marshal()
@@ -204,7 +204,7 @@ func (e *execution) distrustsProgress() {
 			t.Errorf("%s wrote the inventory's progress: %v", other, err)
 		}
 	}
-	c := &call{e.admin, e.state}
+	c := &call{Workflow: e.admin, State: e.state}
 	saved, err := c.savedProgress(ctx)
 	if err != nil || len(saved.Units) == 0 {
 		t.Fatalf("got %d units, and error %v", len(saved.Units), err)

@@ -159,7 +159,7 @@ type evidence struct{ checks, backups []string }
 
 func (c *call) evidence(ctx context.Context, runs []string, gated ...run.Step) (found evidence, err error) {
 	for _, name := range runs {
-		source, origin := &call{c.Workflow, run.State{Run: name}}, ""
+		source, origin := &call{Workflow: c.Workflow, State: run.State{Run: name}}, ""
 		if name != c.Run {
 			var start run.Start
 			if err := c.bucket.Load(ctx, source.key(run.RunFile), &start); err != nil {

@@ -104,6 +104,10 @@ func showsPatch(stack gate.Stack, now *inventory.Stack) bool {
 	return now.Status == string(types.StackStatusUpdateComplete) && stack.IsPatched(now.Template)
 }
 
+func (a assessed) updatedSince(stack gate.Stack, now *inventory.Stack) bool {
+	return !now.UpdatedAt.Equal(a.inventory.Stack(stack.Path).UpdatedAt)
+}
+
 func (p *patching) stackSet(ctx context.Context, set *gate.StackSet) (done bool, err error) {
 	var instances []inventory.Place
 	for _, stack := range p.a.manifest.Stacks {
@@ -147,8 +151,12 @@ func (p *patching) stack(ctx context.Context, stack gate.Stack) (done bool, err 
 	// Most looks only find the update under way, or over. Those take a call or two, and act on nothing.
 	if _, executed := p.executed.Load(stack.Path); executed {
 		now, err := copilot.PollTemplate(ctx, p.accounts.of(stack.Place).reader, stack.ID)
-		if err != nil || strings.HasSuffix(now.Status, "_IN_PROGRESS") || showsPatch(stack, now) {
-			return err == nil && showsPatch(stack, now), err
+		if err != nil || strings.HasSuffix(now.Status, "_IN_PROGRESS") {
+			return false, err
+		}
+		// A status that lags would be that of the update before.
+		if showsPatch(stack, now) && p.a.updatedSince(stack, now) {
+			return true, nil
 		}
 	}
 	// The change set is read first. CloudFormation removes one once it is executed, so if it is gone,
@@ -186,8 +194,7 @@ func (p *patching) stack(ctx context.Context, stack gate.Stack) (done bool, err 
 
 // notPatched explains a stack that is at rest without the patch, and has no change set to execute.
 func (p *patching) notPatched(ctx context.Context, stack gate.Stack, now *inventory.Stack) error {
-	updated := !now.UpdatedAt.Equal(p.a.inventory.Stack(stack.Path).UpdatedAt)
-	if !updated || now.Status == string(types.StackStatusUpdateComplete) {
+	if !p.a.updatedSince(stack, now) || now.Status == string(types.StackStatusUpdateComplete) {
 		return changed(stack.Path + " was updated, or its change set was deleted")
 	}
 	last, err := p.accounts.of(stack.Place).LastOperation(ctx, stack.ID)

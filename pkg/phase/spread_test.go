@@ -77,7 +77,7 @@ func TestAccountsAndPipelines(t *testing.T) {
 
 func (h *harness) namesTheMissingRole(t *testing.T) {
 	e := h.start(t).until("generate")
-	plan, err := (&call{h.admin, e.state}).fates(t.Context())
+	plan, err := (&call{Workflow: h.admin, State: e.state}).fates(t.Context())
 	must(t, err)
 	for _, path := range []string{"wide" + appStack, "wide-infrastructure", "pipeline-wide-release"} {
 		if kept := plan.Stack(path); kept.HandedOff || !strings.Contains(kept.Reason, run.RoleRead.ARN("aws", farAccount)+" is missing") {

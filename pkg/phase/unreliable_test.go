@@ -109,7 +109,7 @@ func (h *harness) testFlakyCalls(t *testing.T) {
 
 // takeInventory returns the inventory that a run's step would store now, without its time.
 func (e *execution) takeInventory() (string, error) {
-	c := &call{e.function(e.t, "inventory"), e.state}
+	c := &call{Workflow: e.function(e.t, "inventory"), State: e.state}
 	inv, err := c.take(e.t.Context(), run.RoleRead, nil, nil)
 	if err != nil {
 		return "", err
