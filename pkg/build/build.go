@@ -12,7 +12,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -23,7 +22,11 @@ import (
 	"ecsodus/pkg/store"
 )
 
-const fetchesAtOnce = 8
+const (
+	fetchesAtOnce = 8
+	// rootsAtOnce follows memory and not cores: a plan mostly waits for AWS, and its provider takes about a gigabyte.
+	rootsAtOnce = 4
+)
 
 // Run does the job that the build's environment names, and stores its result, whether that is plans or an error.
 func Run(ctx context.Context, cfg aws.Config, setting func(name string) string) error {
@@ -75,7 +78,7 @@ func (b builder) work(ctx context.Context, key string, result *run.JobResult) er
 	// One root's failure does not cancel the others: what they import need not be imported again.
 	var group errgroup.Group
 	var mu sync.Mutex
-	group.SetLimit(max(2, runtime.NumCPU()))
+	group.SetLimit(rootsAtOnce)
 	for _, w := range roots {
 		group.Go(func() error {
 			plan, err := w.do(ctx, roots[0])

@@ -40,12 +40,12 @@ func (b *bench) compareWithPeer(ctx context.Context) error {
 			return err
 		}
 	}
-	b.results.note("The peer hands off none of the apps whole, so calls are not compared.")
+	b.results.note("The peer hands off none of the apps whole, so calls are not compared on one.")
 	return nil
 }
 
-// comparison takes times on the first app that the peer can read, and counts calls on the first that it
-// hands off whole: the stacks that it keeps cost it calls and give it no imports.
+// comparison takes times and counts calls on the first app that the peer can read, and counts them again on
+// the first that it hands off whole: the stacks that it keeps cost it calls and give it no imports.
 type comparison struct {
 	*bench
 	peer           string
@@ -110,17 +110,21 @@ func (c *comparison) on(ctx context.Context, app string) (err error) {
 		return err
 	}
 	c.results.note("On %s, ecsodus makes %d calls for %d imports, and the peer %d for %d.", s.app.Name, ours.calls, ours.imports, theirs.calls, theirs.imports)
-	if c.counted = keepsNothing.Match(report); c.counted {
-		compare(c.results, callsPerImport, []assessment{ours}, []assessment{theirs}, "on "+s.app.Name, func(a assessment) float64 {
+	compareCalls := func(t target) {
+		compare(c.results, t, []assessment{ours}, []assessment{theirs}, "on "+s.app.Name, func(a assessment) float64 {
 			return float64(a.calls) / float64(a.imports)
 		})
+	}
+	if c.counted = keepsNothing.Match(report); c.counted {
+		compareCalls(callsWhenWhole)
 	} else {
-		c.results.note("The peer keeps some of %s on Copilot, so calls are not compared on it.", s.app.Name)
+		c.results.note("The peer keeps some of %s on Copilot, which lowers its imports and not its calls.", s.app.Name)
 	}
 	if c.timed {
 		return nil
 	}
 	c.timed = true
+	compareCalls(callsPerImport)
 	return c.time(ctx, s, cli)
 }
 

@@ -44,6 +44,7 @@ var (
 	reportSpeed    = usual("report: times faster than the peer", ">=", 10)
 	generateSpeed  = usual("generate: times faster than the peer", ">=", 10)
 	callsPerImport = usual("API calls per import: ours over the peer's", "<=", 1)
+	callsWhenWhole = usual("API calls per import, on an app that the peer hands off whole", "<=", 1)
 
 	teardownWaves = large("large over usual: waves of the teardown", "<=", 1)
 	stepsWall     = large("large over usual: wall time of the CLI's steps", "<=", 12)
