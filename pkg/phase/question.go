@@ -142,12 +142,16 @@ func (c *call) teardownQuestion(ctx context.Context, a assessed, runs []string) 
 		return notice.Notice{}, err
 	}
 	found.checks = append(edited, found.checks...)
+	deleted := slices.Concat(a.manifest.Teardown...)
+	if set := a.manifest.StackSet; set != nil && slices.Contains(deleted, set.Name) {
+		deleted[slices.Index(deleted, set.Name)] += " (the StackSet)"
+	}
 	return notice.Notice{
 		Title:   "Approve teardown: delete the Copilot stacks of " + c.Input.App,
 		Lead:    "Terraform has imported this app. This deletes Copilot's CloudFormation stacks, and leaves their resources running. No traffic moves and no data is deleted.",
 		Warning: "This cannot be undone: Copilot can never deploy or manage these resources again. Keep its deploys and pipelines frozen.",
 		Sections: []notice.Section{
-			{Heading: "Approving will delete these stacks, in this order", Items: few(slices.Concat(a.manifest.Teardown...))},
+			{Heading: "Approving will delete these stacks, in this order", Items: few(deleted)},
 			{Heading: "Checks", Items: append(found.checks, "Terraform's state, its plan and Retain are checked again before anything is deleted.")},
 			{Heading: "Backups", Items: few(orElse(found.backups, noBackups))},
 		},
