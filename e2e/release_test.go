@@ -27,7 +27,7 @@ import (
 const releaseVersion = "v9.9.9"
 
 // TestInstalledFromClone migrates the sample app with the CLI that `make install` gives, and then
-// removes the workflow. It logs the counts of docs/cost.md.
+// removes the workflow. It logs what AWS would bill for.
 func TestInstalledFromClone(t *testing.T) {
 	t.Parallel()
 	prefix := t.TempDir()
