@@ -127,7 +127,7 @@ func candidates(ctx context.Context, node *kong.Node, typed []string, current st
 func runsToOffer(ctx context.Context) []string {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	d, err := findDeployment(ctx)
+	d, err := findDeployment(ctx, "")
 	if err != nil {
 		return nil
 	}

@@ -31,8 +31,8 @@ Examples:
   ecsodus approve shop-20260105-093000-k3qa --confirm shop`
 }
 
-func (c *approveCmd) Run(ctx context.Context, out *console) error {
-	d, request, earlier, err := c.latest(ctx, c.Name)
+func (c *approveCmd) Run(ctx context.Context, out *console, d *deployment) error {
+	request, earlier, err := d.latest(ctx, c.Name)
 	if err != nil {
 		return err
 	}
@@ -68,8 +68,8 @@ Example:
   ecsodus reject shop-20260105-093000-k3qa --reason "Not before Friday's release"`
 }
 
-func (c *rejectCmd) Run(ctx context.Context, out *console) error {
-	d, request, earlier, err := c.latest(ctx, c.Name)
+func (c *rejectCmd) Run(ctx context.Context, out *console, d *deployment) error {
+	request, earlier, err := d.latest(ctx, c.Name)
 	if err != nil {
 		return err
 	}
@@ -77,10 +77,7 @@ func (c *rejectCmd) Run(ctx context.Context, out *console) error {
 }
 
 // latest returns the last request that a run made, and its decision if it has one.
-func (f workflowFlag) latest(ctx context.Context, name string) (d *deployment, request *approval.Request, earlier *approval.Decision, err error) {
-	if d, err = f.find(ctx); err != nil {
-		return nil, nil, nil, err
-	}
+func (d *deployment) latest(ctx context.Context, name string) (request *approval.Request, earlier *approval.Decision, err error) {
 	execution, err := d.execution(ctx, name)
 	if err == nil {
 		request, err = d.desk.Latest(ctx, name)
@@ -94,7 +91,7 @@ func (f workflowFlag) latest(ctx context.Context, name string) (d *deployment, r
 	if err == nil && earlier == nil && execution.Status != types.ExecutionStatusRunning {
 		err = fmt.Errorf("run %s has ended, and is not waiting for an answer.\n  An operator can see how with: %s", name, d.command("status", name))
 	}
-	return d, request, earlier, err
+	return request, earlier, err
 }
 
 func (d *deployment) decide(ctx context.Context, out *console, request *approval.Request, earlier *approval.Decision, answer approval.Answer) (err error) {

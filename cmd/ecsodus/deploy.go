@@ -19,13 +19,19 @@ type inRoot struct {
 	Root string `placeholder:"DIR" default:"." help:"The environment's final root (default: this folder)."`
 }
 
-// patience is for those that wait.
-type patience struct {
-	Timeout time.Duration `placeholder:"DURATION" default:"1h" help:"How long to wait for any one thing (default: 1h)."`
+// ProvideRoot is called by the parser, for a Run that takes a root.
+func (f inRoot) ProvideRoot(ctx context.Context, out *console) (*daytwo.Root, error) {
+	return waitingInRoot{inRoot: f}.ProvideRoot(ctx, out)
 }
 
-func (f inRoot) open(ctx context.Context, out *console, p patience) (*daytwo.Root, error) {
-	return daytwo.Open(ctx, daytwo.Options{Dir: f.Root, Timeout: p.Timeout, Stdout: plainText{out.Stdout}, Stderr: out.Stderr})
+// waitingInRoot is for those that wait.
+type waitingInRoot struct {
+	Timeout time.Duration `placeholder:"DURATION" default:"1h" help:"How long to wait for any one thing (default: 1h)."`
+	inRoot
+}
+
+func (f waitingInRoot) ProvideRoot(ctx context.Context, out *console) (*daytwo.Root, error) {
+	return daytwo.Open(ctx, daytwo.Options{Dir: f.Root, Timeout: f.Timeout, Stdout: plainText{out.Stdout}, Stderr: out.Stderr})
 }
 
 // plainText keeps what an app has logged from steering the terminal. Tabs stay.
@@ -43,8 +49,7 @@ func (w plainText) Write(text []byte) (int, error) {
 type releaseFlags struct {
 	DryRun    bool `help:"Show what would change, and change nothing."`
 	Unchecked bool `help:"Do not ask the registry whether the image exists."`
-	patience
-	inRoot
+	waitingInRoot
 }
 
 type deployCmd struct {
@@ -98,11 +103,7 @@ func (c *deployCmd) Validate(line *kong.Context) (err error) {
 	return nil
 }
 
-func (c *deployCmd) Run(ctx context.Context, out *console) error {
-	root, err := c.open(ctx, out, c.patience)
-	if err != nil {
-		return err
-	}
+func (c *deployCmd) Run(ctx context.Context, root *daytwo.Root) error {
 	if c.Files != "" {
 		return root.Publish(ctx, c.Workload, daytwo.Files{Dir: c.Files, To: c.To, Delete: c.Delete, DryRun: c.DryRun})
 	}
@@ -126,26 +127,17 @@ Examples:
   ecsodus rollback web`
 }
 
-func (c *rollbackCmd) Run(ctx context.Context, out *console) error {
-	root, err := c.open(ctx, out, c.patience)
-	if err != nil {
-		return err
-	}
+func (c *rollbackCmd) Run(ctx context.Context, root *daytwo.Root) error {
 	return root.Rollback(ctx, c.Workload, daytwo.Release{Unchecked: c.Unchecked, DryRun: c.DryRun})
 }
 
 type restartCmd struct {
 	Service string `arg:"" help:"The service."`
-	patience
-	inRoot
+	waitingInRoot
 }
 
 func (*restartCmd) Help() string { return "Example:\n\n  ecsodus restart web" }
 
-func (c *restartCmd) Run(ctx context.Context, out *console) error {
-	root, err := c.open(ctx, out, c.patience)
-	if err != nil {
-		return err
-	}
+func (c *restartCmd) Run(ctx context.Context, root *daytwo.Root) error {
 	return root.Restart(ctx, c.Service)
 }

@@ -38,8 +38,13 @@ type workflowFlag struct {
 	Region string `placeholder:"REGION" help:"The workflow's region, if not that of your AWS configuration."`
 }
 
-func (f workflowFlag) find(ctx context.Context) (*deployment, error) {
-	cfg, err := workflowConfig(ctx, f.Region)
+// ProvideDeployment is called by the parser, for a Run that takes one.
+func (f workflowFlag) ProvideDeployment(ctx context.Context) (*deployment, error) {
+	return findDeployment(ctx, f.Region)
+}
+
+func findDeployment(ctx context.Context, region string) (*deployment, error) {
+	cfg, err := workflowConfig(ctx, region)
 	if err != nil {
 		return nil, err
 	}
@@ -64,8 +69,6 @@ func workflowConfig(ctx context.Context, region string) (aws.Config, error) {
 	}
 	return cfg, nil
 }
-
-func findDeployment(ctx context.Context) (*deployment, error) { return workflowFlag{}.find(ctx) }
 
 func deploymentIn(ctx context.Context, cfg aws.Config) (*deployment, error) {
 	stack, err := cloud.DescribeStack(ctx, cfg, run.WorkflowStack)

@@ -23,11 +23,7 @@ Example:
   ecsodus download shop-20260105-093000-k3qa shop/`
 }
 
-func (c *downloadCmd) Run(ctx context.Context, out *console) error {
-	d, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
+func (c *downloadCmd) Run(ctx context.Context, out *console, d *deployment) error {
 	// The artefacts outlive the execution, which Step Functions forgets after 90 days.
 	files, err := d.bucket.Folder(ctx, run.RunsFolder+"/"+c.Name)
 	if err != nil {

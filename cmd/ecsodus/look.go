@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"ecsodus/pkg/daytwo"
 )
 
 type psCmd struct {
@@ -15,11 +17,7 @@ type psCmd struct {
 
 func (*psCmd) Help() string { return "Examples:\n\n  ecsodus ps\n  ecsodus ps web" }
 
-func (c *psCmd) Run(ctx context.Context, out *console) error {
-	root, err := c.open(ctx, out, patience{})
-	if err != nil {
-		return err
-	}
+func (c *psCmd) Run(ctx context.Context, root *daytwo.Root) error {
 	if c.Workload == "" {
 		return root.List(ctx)
 	}
@@ -38,11 +36,7 @@ func (*logsCmd) Help() string {
 	return "Examples:\n\n  ecsodus logs web --follow\n  ecsodus logs digest --since 2d --filter ERROR"
 }
 
-func (c *logsCmd) Run(ctx context.Context, out *console) error {
-	root, err := c.open(ctx, out, patience{})
-	if err != nil {
-		return err
-	}
+func (c *logsCmd) Run(ctx context.Context, root *daytwo.Root) error {
 	return root.Logs(ctx, c.Workload, time.Now().Add(-time.Duration(c.Since)), c.Filter, c.Follow)
 }
 

@@ -29,11 +29,7 @@ Examples:
   ecsodus secret TLS_KEY --overwrite <key.pem`
 }
 
-func (c *secretCmd) Run(ctx context.Context, out *console) error {
-	root, err := c.open(ctx, out, patience{})
-	if err != nil {
-		return err
-	}
+func (c *secretCmd) Run(ctx context.Context, out *console, root *daytwo.Root) error {
 	return root.PutSecret(ctx, c.Name, c.Overwrite, func() (string, error) {
 		read := func() (string, error) { return pipedSecret(os.Stdin) }
 		if state, err := term.GetState(int(os.Stdin.Fd())); err == nil {

@@ -50,7 +50,7 @@ func (c *startCmd) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
-	d, err := findDeployment(ctx)
+	d, err := findDeployment(ctx, "")
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (c *startCmd) offerApps(ctx context.Context) error {
 		return err
 	}
 	var answer *doctor.Answer
-	d, err := findDeployment(ctx)
+	d, err := findDeployment(ctx, "")
 	if err == nil {
 		answer, err = d.askDoctor(ctx, q)
 	}
@@ -121,11 +121,7 @@ Example:
   ecsodus stop shop-20260105-093000-k3qa`
 }
 
-func (c *stopCmd) Run(ctx context.Context, out *console) error {
-	d, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
+func (c *stopCmd) Run(ctx context.Context, out *console, d *deployment) error {
 	execution, err := d.execution(ctx, c.Name)
 	if err != nil {
 		return err

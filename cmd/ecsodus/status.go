@@ -29,11 +29,7 @@ Examples:
 
 const noRuns = "there are no runs yet.\n  `ecsodus start` lists the apps that you can start one for"
 
-func (c *statusCmd) Run(ctx context.Context, out *console) error {
-	d, err := c.find(ctx)
-	if err != nil {
-		return err
-	}
+func (c *statusCmd) Run(ctx context.Context, out *console, d *deployment) error {
 	if c.Name == "" {
 		names, err := d.latestRuns(ctx)
 		switch {
@@ -48,6 +44,7 @@ func (c *statusCmd) Run(ctx context.Context, out *console) error {
 	}
 
 	var status runStatus
+	var err error
 	if c.Watch {
 		status, err = d.watch(ctx, out, c.Name)
 	} else {

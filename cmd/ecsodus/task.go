@@ -21,11 +21,7 @@ func (*execCmd) Help() string {
 	return "It needs AWS's session-manager-plugin.\n\nExamples:\n\n  ecsodus exec web\n  ecsodus exec web --command 'ls -l'"
 }
 
-func (c *execCmd) Run(ctx context.Context, out *console) error {
-	root, err := c.open(ctx, out, patience{})
-	if err != nil {
-		return err
-	}
+func (c *execCmd) Run(ctx context.Context, root *daytwo.Root) error {
 	plugin, err := root.Session(ctx, c.Service, c.Task, c.Container, c.Command)
 	if err != nil {
 		return err
@@ -37,8 +33,7 @@ func (c *execCmd) Run(ctx context.Context, out *console) error {
 type runCmd struct {
 	Workload string   `arg:"" help:"The service or job whose image, roles, secrets and network the task has."`
 	Command  []string `arg:"" passthrough:"partial" help:"The command and its arguments."`
-	patience
-	inRoot
+	waitingInRoot
 }
 
 func (*runCmd) Help() string {
@@ -52,7 +47,7 @@ func (c *runCmd) Run(ctx context.Context, out *console) error {
 	if len(c.Command) == 0 {
 		return exitError{exitUsage, errors.New("there is no command after --")}
 	}
-	root, err := c.open(ctx, out, c.patience)
+	root, err := c.ProvideRoot(ctx, out)
 	if err != nil {
 		return err
 	}
@@ -66,18 +61,13 @@ func (c *runCmd) Run(ctx context.Context, out *console) error {
 type jobCmd struct {
 	Job    string `arg:"" help:"The scheduled job."`
 	NoWait bool   `help:"Only start it."`
-	patience
-	inRoot
+	waitingInRoot
 }
 
 func (*jobCmd) Help() string {
 	return "It prints the run's ARN, and exits with 1 if the job fails.\n\nExample:\n\n  ecsodus job digest"
 }
 
-func (c *jobCmd) Run(ctx context.Context, out *console) error {
-	root, err := c.open(ctx, out, c.patience)
-	if err != nil {
-		return err
-	}
+func (c *jobCmd) Run(ctx context.Context, root *daytwo.Root) error {
 	return root.StartJob(ctx, c.Job, !c.NoWait)
 }
