@@ -82,7 +82,7 @@ func (c *checkCmd) Run(out *console) error {
 	if err != nil {
 		return err
 	}
-	if err := c.print(out, result); err != nil {
+	if err := out.printEither(c.JSON, result, resultText(result.Subject, result)); err != nil {
 		return err
 	}
 	switch result.Verdict {
@@ -158,7 +158,7 @@ func (c *checkCmd) checkRoot(out *console, manifest *gate.Manifest, check func(g
 		// Completion in a shell leaves a slash, and Windows turns the others round.
 		root := manifest.Root(strings.TrimSuffix(strings.ReplaceAll(c.Root, `\`, "/"), "/"))
 		if root == nil {
-			return gate.Result{}, exitError{exitUsage, fmt.Errorf("%s has no root %q; it has %s", c.Manifest, c.Root, strings.Join(names, ", "))}
+			return gate.Result{}, usagef("%s has no root %q; it has %s", c.Manifest, c.Root, strings.Join(names, ", "))
 		}
 		return check(*root), nil
 	}
@@ -171,7 +171,7 @@ func (c *checkCmd) checkRoot(out *console, manifest *gate.Manifest, check func(g
 		}
 	}
 	if len(passing) > 1 {
-		return gate.Result{}, exitError{exitUsage, fmt.Errorf("the file fits the roots %s alike; say which it is with --root", strings.Join(passing, " and "))}
+		return gate.Result{}, usagef("the file fits the roots %s alike; say which it is with --root", strings.Join(passing, " and "))
 	}
 	// A root that passes has no problems and counts every resource, so it is the closest.
 	closest := slices.MinFunc(results, func(a, b gate.Result) int {
@@ -184,15 +184,7 @@ func (c *checkCmd) checkRoot(out *console, manifest *gate.Manifest, check func(g
 	return closest, nil
 }
 
-func (c *checkCmd) print(out *console, result gate.Result) error {
-	if c.JSON {
-		return printJSON(out, result)
-	}
-	return printResult(out, result.Subject, result)
-}
-
-func printResult(out *console, subject string, result gate.Result) error {
+func resultText(subject string, result gate.Result) string {
 	heading := fmt.Sprintf("%s: %s gate, %s: %s", result.Verdict, result.Gate, subject, result.Summary)
-	_, err := fmt.Fprintln(out.Stdout, strings.Join(append([]string{heading}, result.Problems...), "\n  - "))
-	return err
+	return strings.Join(append([]string{heading}, result.Problems...), "\n  - ") + "\n"
 }

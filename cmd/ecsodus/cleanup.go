@@ -100,8 +100,7 @@ func (c *cleanupCmd) retire(ctx context.Context, out *console, cleaner *cleanup.
 }
 
 func listLeftover(out *console, outcome string, l run.Leftover, name string) error {
-	_, err := fmt.Fprintln(out.Stdout, printable(fmt.Sprintf("%-14s  %s  %-9s  %-22s  %s", outcome, l.Account, l.Region, l.Type, name)))
-	return err
+	return out.printf("%s\n", printable(fmt.Sprintf("%-14s  %s  %-9s  %-22s  %s", outcome, l.Account, l.Region, l.Type, name)))
 }
 
 // reachChecked leads to each account through its profile, or else the usual credentials, if those are for that account.

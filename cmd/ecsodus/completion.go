@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -49,8 +48,7 @@ func (*completionCmd) Help() string {
 }
 
 func (c *completionCmd) Run(out *console) error {
-	_, err := fmt.Fprint(out.Stdout, completionScripts[c.Shell])
-	return err
+	return out.printf("%s", completionScripts[c.Shell])
 }
 
 // completeWordsCmd prints what the last of the words may become.
@@ -65,7 +63,7 @@ func (c *completeWordsCmd) Run(ctx context.Context, parsed *kong.Context, out *c
 	typed, current := c.Words[:len(c.Words)-1], c.Words[len(c.Words)-1]
 	for _, word := range candidates(ctx, parsed.Model.Node, typed, current) {
 		if strings.HasPrefix(word, current) {
-			if _, err := fmt.Fprintln(out.Stdout, word); err != nil {
+			if err := out.printf("%s\n", word); err != nil {
 				return err
 			}
 		}

@@ -128,8 +128,7 @@ func (d *deployment) decide(ctx context.Context, out *console, request *approval
 	case err != nil:
 		return err
 	}
-	_, err = fmt.Fprintln(out.Stdout, standing.Decision)
-	return err
+	return out.printf("%s\n", standing.Decision)
 }
 
 func (d *deployment) useTheLink(request *approval.Request) error {

@@ -46,12 +46,7 @@ func (c *doctorCmd) Run(ctx context.Context, out *console) error {
 			text += fmt.Sprintf("%22s%s\n", "", strings.TrimSpace(line))
 		}
 	}
-	if c.JSON {
-		err = printJSON(out, map[string]any{"findings": findings})
-	} else {
-		_, err = fmt.Fprint(out.Stdout, text)
-	}
-	switch {
+	switch err := out.printEither(c.JSON, map[string]any{"findings": findings}, text); {
 	case err != nil:
 		return err
 	case answer == nil:

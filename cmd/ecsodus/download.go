@@ -38,6 +38,5 @@ func (c *downloadCmd) Run(ctx context.Context, out *console, d *deployment) erro
 	if err := (folder{dir: c.Dir, force: c.Force, download: true}).update(out, files); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out.Stdout, "Wrote the artefacts of %s to %s.\n", c.Name, c.Dir)
-	return err
+	return out.printf("Wrote the artefacts of %s to %s.\n", c.Name, c.Dir)
 }

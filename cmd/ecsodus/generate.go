@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -46,8 +45,7 @@ func (c *generateCmd) Run(out *console) error {
 	if err := (folder{dir: c.Out, force: c.Force}).update(out, files); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out.Stdout, "%s\nWrote %d files. Start with %s.\n", verdict, len(files), filepath.Join(c.Out, "REPORT.md"))
-	return err
+	return out.printf("%s\nWrote %d files. Start with %s.\n", verdict, len(files), filepath.Join(c.Out, "REPORT.md"))
 }
 
 // addInventory adds the inventory to the files, byte for byte if it lies there already and no flag has added to it.

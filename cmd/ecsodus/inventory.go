@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 
 	"ecsodus/pkg/cloud"
@@ -37,7 +36,7 @@ Examples:
 
 func (c *inventoryCmd) Run(ctx context.Context, out *console) error {
 	if info, err := os.Lstat(c.Output); err == nil && !info.Mode().IsRegular() {
-		return exitError{exitUsage, fmt.Errorf("%s is not a plain file.\n  Give -o a file's name, such as inventory.json", c.Output)}
+		return usagef("%s is not a plain file.\n  Give -o a file's name, such as inventory.json", c.Output)
 	}
 	selection := inventory.Selection{Environments: c.Env, KeepOnCopilot: c.KeepOnCopilot, ImportRootZoneRecords: c.ImportRootZoneRecords}
 	if err := c.addTo(&selection); err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"regexp"
@@ -74,24 +73,16 @@ type cli struct {
 	CompleteWords completeWordsCmd `cmd:"" hidden:"" passthrough:""`
 }
 
-// console is where a command writes: results to Stdout, progress to Stderr.
-type console struct {
-	Stdout, Stderr io.Writer
-}
-
-// progress tells the user what is going on. Failing to is no reason to stop.
-func (c *console) progress(format string, args ...any) {
-	_, _ = fmt.Fprintf(c.Stderr, format+"\n", args...)
-}
-
 // exitError ends the program with a code other than exitRefused.
 type exitError struct {
 	code int
-	err  error
+	error
 }
 
-func (e exitError) Error() string { return e.err.Error() }
-func (e exitError) Unwrap() error { return e.err }
+// usagef is the error for a command line that is wrong.
+func usagef(format string, args ...any) error {
+	return exitError{exitUsage, fmt.Errorf(format, args...)}
+}
 
 func main() {
 	// A command is over in moments, and would spend a good part of them collecting a small heap.
@@ -142,14 +133,14 @@ func dispatch(ctx context.Context, args []string, out *console) error {
 	}
 	command, err := parser.Parse(args)
 	if err != nil && retired.MatchString(err.Error()) {
-		return exitError{exitUsage, fmt.Errorf("%s is gone.\n  \"ecsodus migrate --app NAME --dir DIR\" does every step, and goes on from a folder that was imported by hand",
-			retired.FindStringSubmatch(err.Error())[1])}
+		return usagef("%s is gone.\n  \"ecsodus migrate --app NAME --dir DIR\" does every step, and goes on from a folder that was imported by hand",
+			retired.FindStringSubmatch(err.Error())[1])
 	}
 	if wrong, ok := errors.AsType[*kong.ParseError](err); ok && wrong.Context != nil && wrong.Context.Selected() != nil {
-		return exitError{exitUsage, fmt.Errorf("%w\n  Run \"ecsodus %s --help\" for its flags and examples", err, wrong.Context.Selected().Name)}
+		return usagef("%w\n  Run \"ecsodus %s --help\" for its flags and examples", err, wrong.Context.Selected().Name)
 	}
 	if err != nil {
-		return exitError{exitUsage, fmt.Errorf("%w\n  Run \"ecsodus --help\" for the commands and their flags", err)}
+		return usagef("%w\n  Run \"ecsodus --help\" for the commands and their flags", err)
 	}
 	return command.Run()
 }

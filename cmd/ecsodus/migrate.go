@@ -60,7 +60,7 @@ func (c *migrateCmd) Run(ctx context.Context, out *console) error {
 	}
 	summary, err := command.Run(ctx)
 	if open, ok := errors.AsType[local.Awaiting](err); ok {
-		if _, err := fmt.Fprintln(out.Stdout, open.Digest); err != nil {
+		if err := out.printf("%s\n", open.Digest); err != nil {
 			return err
 		}
 		return exitError{exitAwaiting, fmt.Errorf("this needs your approval.\n  To give it: %s\n  To end the run: %s",
@@ -106,14 +106,14 @@ func (c *migrateCmd) command(ctx context.Context, out *console) (command local.C
 	command = local.Command{Dir: filepath.Clean(cmp.Or(c.Dir, local.DefaultDir(options.App))), Reject: c.Reject, Profiles: cloud.Profiles(), Progress: out.Stderr}
 	command.Boundary, command.NewRolePath = c.PermissionsBoundary, c.RolePath
 	if err := setup.Boundary.Check(c.PermissionsBoundary); err != nil {
-		return command, exitError{exitUsage, fmt.Errorf("--permissions-boundary %w", err)}
+		return command, usagef("--permissions-boundary %w", err)
 	}
 	if err := setup.RolePath.Check(c.RolePath); err != nil {
-		return command, exitError{exitUsage, fmt.Errorf("--role-path %w", err)}
+		return command, usagef("--role-path %w", err)
 	}
 	if c.Approve != nil {
 		if command.Approve = strings.ToLower(strings.TrimSpace(*c.Approve)); command.Approve == "" {
-			return command, exitError{exitUsage, errors.New("--approve is empty.\n  Give it the digest that the command printed when it exited with 4")}
+			return command, usagef("--approve is empty.\n  Give it the digest that the command printed when it exited with 4")
 		}
 	}
 	if command.Config, err = cloud.Load(ctx, options.Region); err != nil {
@@ -141,9 +141,9 @@ func (c *migrateCmd) offerApps(ctx context.Context) error {
 		apps, err = copilot.Apps(ctx, cfg)
 	}
 	if err != nil {
-		return exitError{exitUsage, fmt.Errorf("--app is missing, and the apps cannot be listed: %w", err)}
+		return usagef("--app is missing, and the apps cannot be listed: %w", err)
 	}
-	return exitError{exitUsage, fmt.Errorf("--app is missing. Copilot's apps in %s are: %s.\n  Give one of them, or another --region", cfg.Region, cmp.Or(strings.Join(apps, ", "), "none"))}
+	return usagef("--app is missing. Copilot's apps in %s are: %s.\n  Give one of them, or another --region", cfg.Region, cmp.Or(strings.Join(apps, ", "), "none"))
 }
 
 // asker shows each request. Only a no at the keyboard ends the run: without an answer the request stays open.

@@ -27,6 +27,5 @@ func (c *patchCmd) Run(out *console) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Template, err)
 	}
-	_, err = out.Stdout.Write(patched)
-	return err
+	return out.printf("%s", patched)
 }

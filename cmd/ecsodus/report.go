@@ -26,7 +26,7 @@ func (c *reportCmd) Run(out *console) error {
 		return err
 	}
 	if c.JSON {
-		return printJSON(out, assessment.Plan)
+		return out.printJSON(assessment.Plan)
 	}
 	_, err = out.Stdout.Write(assessment.Markdown())
 	return err

@@ -40,7 +40,7 @@ func (c *startCmd) Run(ctx context.Context, out *console) error {
 		return c.offerApps(ctx)
 	}
 	if c.Account == "" {
-		return exitError{exitUsage, fmt.Errorf("--account is missing.\n  Give the id of the account that holds %s. `ecsodus start` alone lists the apps in the workflow's own", c.App)}
+		return usagef("--account is missing.\n  Give the id of the account that holds %s. `ecsodus start` alone lists the apps in the workflow's own", c.App)
 	}
 	input, err := c.Checked()
 	if err != nil {
@@ -74,7 +74,7 @@ func (c *startCmd) Run(ctx context.Context, out *console) error {
 	if _, err := d.machine.StartExecution(ctx, &sfn.StartExecutionInput{StateMachineArn: &d.machineARN, Name: &name, Input: aws.String(string(document))}); err != nil {
 		return fmt.Errorf("starting the run: %w", err)
 	}
-	if _, err := fmt.Fprintln(out.Stdout, name); err != nil {
+	if err := out.printf("%s\n", name); err != nil {
 		return err
 	}
 	out.progress("Started. Follow it with: %s", d.command("status", name, "--watch"))
@@ -101,10 +101,10 @@ func (c *startCmd) offerApps(ctx context.Context) error {
 		}
 	}
 	if err != nil {
-		return exitError{exitUsage, fmt.Errorf("--app is missing, and there are no apps to list: %w", err)}
+		return usagef("--app is missing, and there are no apps to list: %w", err)
 	}
 	offers := startCommands(d.cfg.Region, answer, c.Options)
-	return exitError{exitUsage, fmt.Errorf("--app is missing, so nothing was started. Account %s has these apps in %s:%s", answer.Account, answer.Region, offers)}
+	return usagef("--app is missing, so nothing was started. Account %s has these apps in %s:%s", answer.Account, answer.Region, offers)
 }
 
 type stopCmd struct {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"text/tabwriter"
@@ -53,11 +52,7 @@ func (c *statusCmd) Run(ctx context.Context, out *console, d *deployment) error 
 	if err != nil {
 		return err
 	}
-	if c.JSON {
-		err = printJSON(out, status)
-	} else {
-		_, err = fmt.Fprint(out.Stdout, status.text(time.Now()))
-	}
+	err = out.printEither(c.JSON, status, status.text(time.Now()))
 	if err == nil && c.Watch && status.State != stateSucceeded {
 		return fmt.Errorf("run %s did not succeed", c.Name)
 	}
@@ -75,7 +70,7 @@ func (c *statusCmd) list(ctx context.Context, out *console, d *deployment, names
 		runs = append(runs, status)
 	}
 	if c.JSON {
-		return printJSON(out, map[string]any{"runs": runs})
+		return out.printJSON(map[string]any{"runs": runs})
 	}
 	if len(runs) == 0 {
 		out.progress("ecsodus: %s", noRuns)
@@ -87,10 +82,4 @@ func (c *statusCmd) list(ctx context.Context, out *console, d *deployment, names
 		fmt.Fprintf(table, "%s\t%s\t%s\n", status.Run, status.StartedAt.Local().Format("2006-01-02 15:04"), status.Extent.Lead(status.line()))
 	}
 	return table.Flush()
-}
-
-func printJSON(out *console, value any) error {
-	encoder := json.NewEncoder(out.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

@@ -38,10 +38,10 @@ Examples:
 
 func (c *surveyCmd) Run(ctx context.Context, out *console) error {
 	if slices.Contains(c.Profile, "") {
-		return exitError{exitUsage, errors.New("--profile is empty.\n  Name one, or leave it out to use your usual credentials")}
+		return usagef("--profile is empty.\n  Name one, or leave it out to use your usual credentials")
 	}
 	if err := checkWritable(c.Output); err != nil {
-		return exitError{exitUsage, fmt.Errorf("%s cannot be written: %w.\n  Give -o a file in a folder that you may write to, such as survey.html", c.Output, err)}
+		return usagef("%s cannot be written: %w.\n  Give -o a file in a folder that you may write to, such as survey.html", c.Output, err)
 	}
 	fleet, err := survey.Take(ctx, survey.Query{Profiles: c.Profile, Regions: c.Region, Progress: out.progress})
 	if errors.As(err, new(survey.NoSuchRegion)) {
@@ -49,12 +49,7 @@ func (c *surveyCmd) Run(ctx context.Context, out *console) error {
 	} else if err != nil {
 		return errors.New("interrupted. Nothing was written")
 	}
-	if c.JSON {
-		err = printJSON(out, fleet)
-	} else {
-		_, err = fmt.Fprint(out.Stdout, fleet.Text(columns(out)))
-	}
-	if err != nil {
+	if err := out.printEither(c.JSON, fleet, fleet.Text(columns(out))); err != nil {
 		return err
 	}
 	if c.Output != "" {

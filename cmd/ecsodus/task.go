@@ -45,7 +45,7 @@ func (c *runCmd) Run(ctx context.Context, out *console) error {
 		c.Command = c.Command[1:]
 	}
 	if len(c.Command) == 0 {
-		return exitError{exitUsage, errors.New("there is no command after --")}
+		return usagef("there is no command after --")
 	}
 	root, err := c.ProvideRoot(ctx, out)
 	if err != nil {

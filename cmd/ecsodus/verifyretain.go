@@ -43,7 +43,7 @@ func (c *verifyRetainCmd) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
-	if err := printResult(out, "app "+inv.App, result); err != nil {
+	if err := out.printf("%s", resultText("app "+inv.App, result)); err != nil {
 		return err
 	}
 	if result.Verdict != gate.Passed {
