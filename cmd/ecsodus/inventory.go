@@ -5,16 +5,13 @@ import (
 	"os"
 
 	"ecsodus/pkg/cloud"
-	"ecsodus/pkg/copilot"
 	"ecsodus/pkg/handoff"
 	"ecsodus/pkg/inventory"
 	"ecsodus/pkg/run"
 )
 
 type inventoryCmd struct {
-	App           string   `required:"" placeholder:"NAME" help:"The Copilot app."`
-	Account       string   `placeholder:"ID" help:"Stop unless the credentials are for this account."`
-	Region        string   `placeholder:"REGION" help:"The app's home region, if not that of your AWS configuration."`
+	appFlags
 	Env           []string `placeholder:"NAME" help:"Hand off only this environment. Repeat it for several."`
 	KeepOnCopilot []string `placeholder:"ENV/NAME" help:"Keep this workload on Copilot. Repeat it for several."`
 	Output        string   `short:"o" default:"inventory.json" placeholder:"FILE" help:"Where to write the inventory (default: inventory.json)."`
@@ -47,12 +44,7 @@ func (c *inventoryCmd) Run(ctx context.Context, out *console) error {
 		return err
 	}
 	out.progress("Reading app %s in %s.", c.App, cfg.Region)
-	inv, err := handoff.Take(ctx, cfg, copilot.Query{
-		App:       c.App,
-		Account:   c.Account,
-		Reach:     reachByProfile(cfg.Region),
-		Selection: selection,
-	})
+	inv, err := handoff.Take(ctx, cfg, c.query(cfg.Region, selection))
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,8 @@ import (
 )
 
 type verifyRetainCmd struct {
-	App     string `required:"" placeholder:"NAME" help:"The Copilot app."`
-	Account string `placeholder:"ID" help:"Stop unless the credentials are for this account."`
-	Region  string `placeholder:"REGION" help:"The app's home region, if not that of your AWS configuration."`
-	Stack   string `placeholder:"PATH" help:"Check only this stack and those nested in it, or this StackSet's instances."`
+	appFlags
+	Stack string `placeholder:"PATH" help:"Check only this stack and those nested in it, or this StackSet's instances."`
 }
 
 func (*verifyRetainCmd) Help() string {
@@ -35,7 +33,7 @@ func (c *verifyRetainCmd) Run(ctx context.Context, out *console) error {
 		return err
 	}
 	out.progress("Reading the stacks of app %s in %s.", c.App, cfg.Region)
-	inv, err := copilot.Discover(ctx, cloud.ReadOnly(cfg), copilot.Query{App: c.App, Account: c.Account, Reach: reachByProfile(cfg.Region)})
+	inv, err := copilot.Discover(ctx, cloud.ReadOnly(cfg), c.query(cfg.Region, inventory.Selection{}))
 	if err != nil {
 		return err
 	}
