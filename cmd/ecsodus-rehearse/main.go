@@ -18,6 +18,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"ecsodus/pkg/cloud"
+	"ecsodus/pkg/resume"
 )
 
 type options struct {
@@ -97,17 +98,9 @@ func (r *rehearsal) ask(ctx context.Context, question string) error {
 		return nil
 	}
 	fmt.Fprint(r.stderr, "Type yes to go on: ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(r.stdin).ReadString('\n') // No answer is a no.
-		answer <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-answer:
-		if strings.EqualFold(line, "yes") {
-			return nil
-		}
-	case <-ctx.Done():
+	line, _ := resume.Await(ctx, func() (string, error) { return bufio.NewReader(r.stdin).ReadString('\n') }) // No answer is a no.
+	if strings.EqualFold(strings.TrimSpace(line), "yes") {
+		return nil
 	}
 	return errors.New("nothing was done, since the answer was not yes")
 }

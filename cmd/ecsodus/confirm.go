@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"ecsodus/pkg/approval"
+	"ecsodus/pkg/resume"
 	"ecsodus/pkg/run"
 )
 
@@ -51,18 +52,10 @@ func agrees(ctx context.Context, keys io.Reader, out *console, request *approval
 	} else {
 		fmt.Fprintf(out.Stderr, "%s? [y/N] ", printable(request.Notice.Headline()))
 	}
-	// Ctrl-C cancels the context, and does not end a read.
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(keys).ReadString('\n') // The end of the input is no answer.
-		typed <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		return false, false
-	case line := <-typed:
-		return byName && line == request.App || !byName && (line == "y" || line == "yes"), line == "n" || line == "no"
-	}
+	// Neither Ctrl-C nor the end of the input is an answer.
+	line, _ := resume.Await(ctx, func() (string, error) { return bufio.NewReader(keys).ReadString('\n') })
+	line = strings.ToLower(strings.TrimSpace(line))
+	return byName && line == request.App || !byName && (line == "y" || line == "yes"), line == "n" || line == "no"
 }
 
 // printable keeps names from an app from steering the terminal.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"ecsodus/pkg/daytwo"
+	"ecsodus/pkg/resume"
 	"ecsodus/pkg/textfile"
 )
 
@@ -40,20 +41,11 @@ func (c *secretCmd) Run(ctx context.Context, out *console, root *daytwo.Root) er
 				return string(typed), err
 			}
 		}
-		// Ctrl-C cancels the context, and does not end a read.
-		var value string
-		done := make(chan error, 1)
-		go func() {
-			var err error
-			value, err = read()
-			done <- err
-		}()
-		select {
-		case <-ctx.Done():
+		value, err := resume.Await(ctx, read)
+		if ctx.Err() != nil {
 			return "", errors.New("nothing was stored")
-		case err := <-done:
-			return value, err
 		}
+		return value, err
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs/types"
 
 	"ecsodus/pkg/cloud"
+	"ecsodus/pkg/resume"
 	"ecsodus/pkg/ship"
 )
 
@@ -52,10 +53,7 @@ func (r *Root) Logs(ctx context.Context, name string, since time.Time, filter st
 			return err
 		}
 		maps.DeleteFunc(seen, func(_ string, at int64) bool { return at < start })
-		select {
-		case <-ctx.Done():
-		case <-time.After(longestPause / 2):
-		}
+		_ = resume.Wait(ctx, longestPause/2) // The next round sees an interrupt.
 	}
 }
 

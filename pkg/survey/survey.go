@@ -17,6 +17,7 @@ import (
 	"ecsodus/pkg/cloud"
 	"ecsodus/pkg/copilot"
 	"ecsodus/pkg/report"
+	"ecsodus/pkg/resume"
 	"ecsodus/pkg/run"
 )
 
@@ -60,14 +61,10 @@ func Take(ctx context.Context, q Query) (report.Fleet, error) {
 	s := &survey{Query: q, accounts: map[string]*account{}}
 	s.fleet = report.Fleet{Format: run.Current(), TakenAt: time.Now().UTC().Truncate(time.Second), Read: []string{}, Rows: []report.FleetRow{}}
 	// The assessment of a large app takes a while, and does not look at the context.
-	done := make(chan error, 1)
-	go func() { done <- s.take(ctx) }()
-	select {
-	case err := <-done:
+	return resume.Await(ctx, func() (report.Fleet, error) {
+		err := s.take(ctx)
 		return s.fleet, cmp.Or(ctx.Err(), err)
-	case <-ctx.Done():
-		return report.Fleet{}, ctx.Err()
-	}
+	})
 }
 
 func (s *survey) take(ctx context.Context) error {
