@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"ecsodus/pkg/cloud"
 	"ecsodus/pkg/doctor"
@@ -52,13 +51,13 @@ func (r *rehearsal) findWorkflow(ctx context.Context) (err error) {
 	case r.workflow.Output(run.OutputStateMachine) == "":
 		return fmt.Errorf("the stack %s is not a finished deployment: %w", run.WorkflowStack, errNoWorkflow)
 	}
-	role, err := iam.NewFromConfig(r.cfg).GetRole(ctx, &iam.GetRoleInput{RoleName: new(string(run.RoleNoDelete))})
+	role, err := doctor.ReadRole(ctx, r.cfg, run.RoleNoDelete)
 	if cloud.ErrorCode(err) == "NoSuchEntity" {
 		return fmt.Errorf("account %s has no role %s: %w", r.account, run.RoleNoDelete, errNoWorkflow)
 	} else if err != nil {
 		return err
 	}
-	r.noDelete = role.Role.Arn
+	r.noDelete = &role.ARN
 	limits, err := doctor.ReadLimits(ctx, r.cfg)
 	if err == nil && len(limits.Apps) > 0 {
 		return fmt.Errorf("the roles are limited to %s, and the throwaway app has a random name: %w", strings.Join(limits.Apps, ", "), errNoWorkflow)

@@ -3,12 +3,10 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"ecsodus/pkg/cloud"
 	"ecsodus/pkg/copilot"
@@ -89,7 +87,6 @@ func faultyRoles(ctx context.Context, reader aws.Config, workflow deployment, re
 	step := func(name string) string {
 		return workflow.role(run.Role("ecsodus-step-"+name), workflow.AccountID)
 	}
-	client := iam.NewFromConfig(reader)
 	for _, role := range []struct {
 		name   run.Role
 		trusts string
@@ -103,19 +100,12 @@ func faultyRoles(ctx context.Context, reader aws.Config, workflow deployment, re
 		if readOnly && role.name != run.RoleRead {
 			continue
 		}
-		out, err := client.GetRole(ctx, &iam.GetRoleInput{RoleName: aws.String(string(role.name))})
-		if cloud.ErrorCode(err) == "NoSuchEntity" {
+		switch found, err := ReadRole(ctx, reader, role.name); {
+		case cloud.ErrorCode(err) == "NoSuchEntity":
 			faults = append(faults, fmt.Sprintf("%s is missing", role.name))
-			continue
-		}
-		if err != nil {
+		case err != nil:
 			return nil, err
-		}
-		trust, err := url.PathUnescape(aws.ToString(out.Role.AssumeRolePolicyDocument))
-		if err != nil {
-			return nil, fmt.Errorf("the trust policy of %s: %w", role.name, err)
-		}
-		if !strings.Contains(trust, `"`+role.trusts+`"`) {
+		case !strings.Contains(found.Trust, `"`+role.trusts+`"`):
 			faults = append(faults, fmt.Sprintf("%s does not trust %s", role.name, role.trusts))
 		}
 	}

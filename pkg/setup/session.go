@@ -9,10 +9,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
-	"github.com/aws/aws-sdk-go-v2/service/iam"
-	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"ecsodus/pkg/cloud"
+	"ecsodus/pkg/doctor"
 	"ecsodus/pkg/resume"
 	"ecsodus/pkg/run"
 )
@@ -37,11 +36,11 @@ func (s *session) findPrincipal(ctx context.Context) error {
 		s.principal = s.caller.String()
 	case "assumed-role":
 		// A session's ARN lacks its role's path, which the roles of IAM Identity Center have.
-		role, err := s.role(ctx, parts[1])
-		if role == nil {
+		role, err := s.role(ctx, run.Role(parts[1]))
+		if role.ARN == "" {
 			return cmp.Or(err, fmt.Errorf("the role of %s is gone.\n  Sign in again", s.caller))
 		}
-		s.principal = aws.ToString(role.Arn)
+		s.principal = role.ARN
 	default:
 		return fmt.Errorf("a migration runs under narrow roles, and AWS lets neither a root user nor a federated user assume one: these credentials are those of %s.\n"+
 			"  Sign in as an IAM user, with a role, or through IAM Identity Center", s.caller)
@@ -49,16 +48,13 @@ func (s *session) findPrincipal(ctx context.Context) error {
 	return nil
 }
 
-// role returns nil if there is none.
-func (s *session) role(ctx context.Context, name string) (*types.Role, error) {
-	out, err := iam.NewFromConfig(s.cfg).GetRole(ctx, &iam.GetRoleInput{RoleName: &name})
-	if cloud.ErrorCode(err) == "NoSuchEntity" {
-		return nil, nil
+// role gives no error if there is none.
+func (s *session) role(ctx context.Context, name run.Role) (doctor.Role, error) {
+	role, err := doctor.ReadRole(ctx, s.cfg, name)
+	if cloud.Unless(err, "NoSuchEntity") != nil {
+		return role, fmt.Errorf("reading the role %s in account %s: %w", name, s.caller.AccountID, err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("reading the role %s in account %s: %w", name, s.caller.AccountID, err)
-	}
-	return out.Role, nil
+	return role, nil
 }
 
 // PathIn returns the path of the roles in cfg's account, which is empty if it has none.
@@ -67,27 +63,19 @@ func PathIn(ctx context.Context, cfg aws.Config) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path, err := s.rolePath(ctx)
-	return path, advise(err, toRead)
-}
-
-func (s *session) rolePath(ctx context.Context) (string, error) {
-	role, err := s.role(ctx, string(run.RoleRead))
-	if role == nil {
-		return "", err
-	}
-	return aws.ToString(role.Path), nil
+	reader, err := s.role(ctx, run.RoleRead)
+	return reader.Path, advise(err, toRead)
 }
 
 // awaitTrust waits until the caller can assume the roles, since a change to IAM takes some seconds to spread.
 func (s *session) awaitTrust(ctx context.Context, patience time.Duration) error {
-	path, err := s.rolePath(ctx)
+	reader, err := s.role(ctx, run.RoleRead)
 	if err != nil {
 		return err
 	}
 	deadline := time.Now().Add(patience)
 	for _, role := range []run.Role{run.RoleRead, run.RolePatch, run.RoleTeardown} {
-		credentials := cloud.Assume(s.cfg, role.ARNUnder(path, s.caller.Partition, s.caller.AccountID), "ecsodus-setup", "").Credentials
+		credentials := cloud.Assume(s.cfg, role.ARNUnder(reader.Path, s.caller.Partition, s.caller.AccountID), "ecsodus-setup", "").Credentials
 		_, err := credentials.Retrieve(ctx)
 		for cloud.MayNotAssume(err) && time.Now().Before(deadline) && resume.Wait(ctx, time.Second) == nil {
 			_, err = credentials.Retrieve(ctx)

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"time"
@@ -66,18 +65,12 @@ func Look(ctx context.Context, cfg aws.Config) (_ *Site, err error) {
 	}
 	s.Records, s.State = s.Own, s.Own
 
-	reader, err := home.role(ctx, string(run.RoleRead))
+	reader, err := home.role(ctx, run.RoleRead)
 	if err != nil {
 		return nil, err
 	}
-	if reader != nil {
-		trust, err := url.PathUnescape(aws.ToString(reader.AssumeRolePolicyDocument))
-		if err != nil {
-			return nil, fmt.Errorf("the trust policy of %s: %w", run.RoleRead, err)
-		}
-		if found := trustedWorkflow.FindStringSubmatch(trust); found != nil && found[1] != s.Account {
-			s.Elsewhere = found[1]
-		}
+	if found := trustedWorkflow.FindStringSubmatch(reader.Trust); found != nil && found[1] != s.Account {
+		s.Elsewhere = found[1]
 	}
 	if err := s.findWorkflow(ctx); err != nil {
 		return nil, err
@@ -87,7 +80,7 @@ func Look(ctx context.Context, cfg aws.Config) (_ *Site, err error) {
 
 func (s *Site) findWorkflow(ctx context.Context) error {
 	const witness = stepRolePrefix + "begin"
-	if role, err := s.home.role(ctx, witness); role == nil {
+	if role, err := s.home.role(ctx, witness); role.ARN == "" {
 		return err
 	}
 	workflow, err := s.home.findStack(ctx, run.WorkflowStack, witness)

@@ -289,7 +289,7 @@ func TestSetUp(t *testing.T) {
 	wantPlaced := func(t *testing.T, cfg aws.Config, path, boundary string) {
 		t.Helper()
 		for _, name := range []run.Role{run.RoleRead, run.RolePatch, run.RoleTeardown, run.RoleNoDelete, run.RoleBackup} {
-			if role := must((&session{cfg: cfg}).role(ctx, string(name))); *role.Path != path || *role.PermissionsBoundary.PermissionsBoundaryArn != boundary {
+			if role := must(iam.NewFromConfig(cfg).GetRole(ctx, &iam.GetRoleInput{RoleName: new(string(name))})).Role; *role.Path != path || *role.PermissionsBoundary.PermissionsBoundaryArn != boundary {
 				t.Errorf("%s is %+v", name, role)
 			}
 		}
@@ -318,7 +318,7 @@ func TestSetUp(t *testing.T) {
 				return len(strings.Join(strings.Fields(must(url.PathUnescape(*document))), ""))
 			}
 			inline := size(must(iam.NewFromConfig(there).GetRolePolicy(ctx, &iam.GetRolePolicyInput{RoleName: new(string(name)), PolicyName: new("ecsodus")})).PolicyDocument)
-			trust := size(must((&session{cfg: there}).role(ctx, string(name))).AssumeRolePolicyDocument)
+			trust := size(must(iam.NewFromConfig(there).GetRole(ctx, &iam.GetRoleInput{RoleName: new(string(name))})).Role.AssumeRolePolicyDocument)
 			if t.Log(name, inline, trust); len(apps) != Apps.MaxLength || inline > 10_240 || trust > 2_048 {
 				t.Errorf("with %d characters of apps, %s has a policy of %d and a trust policy of %d", len(apps), name, inline, trust)
 			}

@@ -64,12 +64,12 @@ func (s *session) describe(ctx context.Context, region, name string) (stack, err
 }
 
 // findStack looks in the session's region. Roles are global, so if the stack's witness exists it looks in the others too.
-func (s *session) findStack(ctx context.Context, name, witness string) (stack, error) {
+func (s *session) findStack(ctx context.Context, name string, witness run.Role) (stack, error) {
 	found, err := s.describe(ctx, s.cfg.Region, name)
 	if err != nil || !found.absent() && !found.dead() {
 		return found, err
 	}
-	if role, err := s.role(ctx, witness); role == nil {
+	if role, err := s.role(ctx, witness); role.ARN == "" {
 		return found, err
 	}
 	enabled, err := ec2.NewFromConfig(s.cfg).DescribeRegions(ctx, &ec2.DescribeRegionsInput{})
@@ -96,22 +96,16 @@ func (s *session) findStack(ctx context.Context, name, witness string) (stack, e
 
 // findRoles also finds the stack that a StackSet made, or that somebody named otherwise.
 func (s *session) findRoles(ctx context.Context) (stack, error) {
-	reader, err := s.role(ctx, string(run.RoleRead))
+	reader, err := s.role(ctx, run.RoleRead)
 	if err != nil {
 		return stack{}, err
 	}
-	if reader != nil {
-		tags := map[string]string{}
-		for _, tag := range reader.Tags {
-			tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-		}
-		if name := tags[run.TagStack]; name != "" {
-			if found, err := s.describe(ctx, tags[run.TagRegion], name); err != nil || !found.absent() {
-				return found, err
-			}
+	if name := reader.Tags[run.TagStack]; name != "" {
+		if found, err := s.describe(ctx, reader.Tags[run.TagRegion], name); err != nil || !found.absent() {
+			return found, err
 		}
 	}
-	return s.findStack(ctx, RolesStack, string(run.RoleRead))
+	return s.findStack(ctx, RolesStack, run.RoleRead)
 }
 
 // refuse says why these roles cannot serve the app, and may not be made to.

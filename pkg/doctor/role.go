@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -12,6 +13,28 @@ import (
 	"ecsodus/pkg/run"
 )
 
+// Role is what IAM says of a role. It has no ARN if there is none.
+type Role struct {
+	ARN, Path, Trust string
+	Tags             map[string]string
+}
+
+// ReadRole reads a role of cfg's account. For one that is missing, AWS's error has the code NoSuchEntity.
+func ReadRole(ctx context.Context, cfg aws.Config, name run.Role) (Role, error) {
+	out, err := iam.NewFromConfig(cfg).GetRole(ctx, &iam.GetRoleInput{RoleName: new(string(name))})
+	if err != nil {
+		return Role{}, err
+	}
+	role := Role{ARN: aws.ToString(out.Role.Arn), Path: aws.ToString(out.Role.Path), Tags: map[string]string{}}
+	for _, tag := range out.Role.Tags {
+		role.Tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+	}
+	if role.Trust, err = url.PathUnescape(aws.ToString(out.Role.AssumeRolePolicyDocument)); err != nil {
+		return Role{}, fmt.Errorf("the trust policy of %s: %w", name, err)
+	}
+	return role, nil
+}
+
 // Limits is how far an account's roles were installed to go. Those of release 8047b86 have none.
 type Limits struct {
 	ReadOnly bool
@@ -20,20 +43,12 @@ type Limits struct {
 }
 
 // ReadLimits reads them from the tags of the read role in cfg's account.
-func ReadLimits(ctx context.Context, cfg aws.Config) (limits Limits, err error) {
-	out, err := iam.NewFromConfig(cfg).GetRole(ctx, &iam.GetRoleInput{RoleName: new(string(run.RoleRead))})
+func ReadLimits(ctx context.Context, cfg aws.Config) (Limits, error) {
+	role, err := ReadRole(ctx, cfg, run.RoleRead)
 	if err != nil {
-		return limits, fmt.Errorf("reading the role %s: %w", run.RoleRead, err)
+		return Limits{}, fmt.Errorf("reading the role %s: %w", run.RoleRead, err)
 	}
-	for _, tag := range out.Role.Tags {
-		switch value := aws.ToString(tag.Value); aws.ToString(tag.Key) {
-		case run.TagReadOnly:
-			limits.ReadOnly = value == "true"
-		case run.TagApps:
-			limits.Apps = strings.Fields(value)
-		}
-	}
-	return limits, nil
+	return Limits{ReadOnly: role.Tags[run.TagReadOnly] == "true", Apps: strings.Fields(role.Tags[run.TagApps])}, nil
 }
 
 // Names reports whether the roles are for this app.
