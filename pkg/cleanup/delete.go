@@ -22,59 +22,49 @@ import (
 
 const recordType = "AWS::SSM::Parameter"
 
-// errGone says that there was nothing to delete.
+// errGone says that there was nothing to delete, where AWS has no error for that.
 var errGone = errors.New("it is gone already")
 
-// deleters deletes each type of leftover.
-var deleters = map[string]func(context.Context, aws.Config, run.Named) error{
-	"AWS::CodePipeline::Pipeline": func(ctx context.Context, cfg aws.Config, l run.Named) error {
-		_, err := codepipeline.NewFromConfig(cfg).DeletePipeline(ctx, &codepipeline.DeletePipelineInput{Name: &l.Name})
-		return goneIf(err, "PipelineNotFoundException")
-	},
-	"AWS::CodeBuild::Project": func(ctx context.Context, cfg aws.Config, l run.Named) error {
-		_, err := codebuild.NewFromConfig(cfg).DeleteProject(ctx, &codebuild.DeleteProjectInput{Name: &l.Name})
-		return goneIf(err, "ResourceNotFoundException")
-	},
-	"AWS::StepFunctions::StateMachine": func(ctx context.Context, cfg aws.Config, l run.Named) error {
-		_, err := sfn.NewFromConfig(cfg).DeleteStateMachine(ctx, &sfn.DeleteStateMachineInput{StateMachineArn: &l.Name})
-		return goneIf(err, "StateMachineDoesNotExist")
-	},
-	"AWS::Lambda::Function": func(ctx context.Context, cfg aws.Config, l run.Named) error {
-		_, err := lambda.NewFromConfig(cfg).DeleteFunction(ctx, &lambda.DeleteFunctionInput{FunctionName: &l.Name})
-		return goneIf(err, "ResourceNotFoundException")
-	},
-	"AWS::Logs::LogGroup": func(ctx context.Context, cfg aws.Config, l run.Named) error {
-		_, err := cloudwatchlogs.NewFromConfig(cfg).DeleteLogGroup(ctx, &cloudwatchlogs.DeleteLogGroupInput{LogGroupName: &l.Name})
-		return goneIf(err, "ResourceNotFoundException")
-	},
-	"AWS::IAM::Role": func(ctx context.Context, cfg aws.Config, l run.Named) error {
-		return goneIf(DeleteRole(ctx, cfg, l.Name), "NoSuchEntity")
-	},
-	run.PatchesType: func(ctx context.Context, cfg aws.Config, l run.Named) error {
+// deleters deletes each type of leftover. One code alone means that an object is gone: denied or throttled never does.
+var deleters = map[string]struct {
+	gone   string
+	delete func(context.Context, aws.Config, run.Named) (any, error)
+}{
+	"AWS::CodePipeline::Pipeline": {"PipelineNotFoundException", func(ctx context.Context, cfg aws.Config, l run.Named) (any, error) {
+		return codepipeline.NewFromConfig(cfg).DeletePipeline(ctx, &codepipeline.DeletePipelineInput{Name: &l.Name})
+	}},
+	"AWS::CodeBuild::Project": {"ResourceNotFoundException", func(ctx context.Context, cfg aws.Config, l run.Named) (any, error) {
+		return codebuild.NewFromConfig(cfg).DeleteProject(ctx, &codebuild.DeleteProjectInput{Name: &l.Name})
+	}},
+	"AWS::StepFunctions::StateMachine": {"StateMachineDoesNotExist", func(ctx context.Context, cfg aws.Config, l run.Named) (any, error) {
+		return sfn.NewFromConfig(cfg).DeleteStateMachine(ctx, &sfn.DeleteStateMachineInput{StateMachineArn: &l.Name})
+	}},
+	"AWS::Lambda::Function": {"ResourceNotFoundException", func(ctx context.Context, cfg aws.Config, l run.Named) (any, error) {
+		return lambda.NewFromConfig(cfg).DeleteFunction(ctx, &lambda.DeleteFunctionInput{FunctionName: &l.Name})
+	}},
+	"AWS::Logs::LogGroup": {"ResourceNotFoundException", func(ctx context.Context, cfg aws.Config, l run.Named) (any, error) {
+		return cloudwatchlogs.NewFromConfig(cfg).DeleteLogGroup(ctx, &cloudwatchlogs.DeleteLogGroupInput{LogGroupName: &l.Name})
+	}},
+	"AWS::IAM::Role": {"NoSuchEntity", func(ctx context.Context, cfg aws.Config, l run.Named) (any, error) {
+		return nil, DeleteRole(ctx, cfg, l.Name)
+	}},
+	run.PatchesType: {"NoSuchBucket", func(ctx context.Context, cfg aws.Config, l run.Named) (any, error) {
 		// Deleting a patch by its key would leave its text in the bucket.
 		if erased, err := Erase(ctx, cfg, l.Account, l.Name, cloud.PatchesFolder); err != nil || erased > 0 {
-			return goneIf(err, "NoSuchBucket")
+			return nil, err
 		}
-		return errGone
-	},
-	recordType: func(ctx context.Context, cfg aws.Config, l run.Named) error {
-		_, err := ssm.NewFromConfig(cfg).DeleteParameter(ctx, &ssm.DeleteParameterInput{Name: &l.Name})
-		return goneIf(err, "ParameterNotFound")
-	},
-}
-
-// goneIf takes one code alone to mean that an object is gone. Denied or throttled never does.
-func goneIf(err error, code string) error {
-	if cloud.ErrorCode(err) == code {
-		return errGone
-	}
-	return err
+		return nil, errGone
+	}},
+	recordType: {"ParameterNotFound", func(ctx context.Context, cfg aws.Config, l run.Named) (any, error) {
+		return ssm.NewFromConfig(cfg).DeleteParameter(ctx, &ssm.DeleteParameterInput{Name: &l.Name})
+	}},
 }
 
 // Delete deletes a leftover of the checked list that is not for people to delete, and reports whether it was still there.
 func (c *Cleaner) Delete(ctx context.Context, l run.Leftover) (existed bool, err error) {
-	err = deleters[l.Type](ctx, c.at(l.Named), l.Named)
-	if err != nil && !errors.Is(err, errGone) {
+	deleter := deleters[l.Type]
+	_, err = deleter.delete(ctx, c.at(l.Named), l.Named)
+	if cloud.Unless(err, deleter.gone) != nil && !errors.Is(err, errGone) {
 		return false, fmt.Errorf("deleting %s: %w\n  Remove the cause, then run this again", l.Name, err)
 	}
 	return err == nil, nil

@@ -16,6 +16,12 @@ import (
 // scriptFile held a run's list before cleanup.json did. It is read, and never run.
 const scriptFile = "cleanup.sh"
 
+// listFiles are the files in which a run's folder may hold its list.
+var listFiles = []struct {
+	name  string
+	parse func([]byte) (*run.Cleanup, error)
+}{{scriptFile, parseScript}, {run.CleanupFile, parseList}}
+
 func parseList(text []byte) (*run.Cleanup, error) {
 	var list run.Cleanup
 	if err := textfile.UnmarshalJSON(text, &list); err != nil {
@@ -27,7 +33,7 @@ func parseList(text []byte) (*run.Cleanup, error) {
 	if list.FormatVersion < 1 || list.Leftovers == nil {
 		return nil, errors.New("it is no list of leftovers")
 	}
-	return &list, nil
+	return &list, validate(&list)
 }
 
 // shellWord is enough for the script's calls: no name of AWS's has a quote in it.
@@ -56,7 +62,7 @@ func parseScript(text []byte) (*run.Cleanup, error) {
 			at := run.Named{Account: words[1], Region: words[2], Name: words[4]}
 			list.Leftovers = append(list.Leftovers, run.Leftover{Type: words[3], Named: at, ByHand: words[0] == "by_hand"})
 		case words[0] == "finish":
-			return list, nil
+			return list, validate(list)
 		default:
 			return nil, fmt.Errorf("ecsodus did not write its line %q", strings.TrimSpace(line))
 		}
@@ -76,7 +82,7 @@ func validate(list *run.Cleanup) error {
 			return fmt.Errorf("leftover %d lacks its account, region or name", i+1)
 		case strings.ContainsFunc(l.Name, unicode.IsControl):
 			return fmt.Errorf("%q is no name that AWS could have", l.Name)
-		case !l.ByHand && deleters[l.Type] == nil:
+		case !l.ByHand && deleters[l.Type].delete == nil:
 			return fmt.Errorf("%q has the type %q, which ecsodus cannot delete", l.Name, l.Type)
 		case l.Type == recordType && !strings.HasPrefix(l.Name, cloud.RecordsPath):
 			return fmt.Errorf("%q is none of Copilot's records", l.Name)

@@ -119,13 +119,14 @@ func readParts(dirs []string) (parts []*part, err error) {
 		if inventories[dir], err = readIfThere(filepath.Join(dir, run.InventoryFile), inventory.Parse); err != nil {
 			return nil, err
 		}
-		for _, name := range []string{scriptFile, run.CleanupFile} {
-			list, err := readIfThere(filepath.Join(dir, name), checked(name))
+		for _, kind := range listFiles {
+			file := filepath.Join(dir, kind.name)
+			list, err := readIfThere(file, kind.parse)
 			if err != nil {
 				return nil, err
 			}
 			if list != nil {
-				parts = append(parts, &part{Cleanup: list, file: filepath.Join(dir, name)})
+				parts = append(parts, &part{Cleanup: list, file: file})
 			}
 		}
 	}
@@ -163,21 +164,6 @@ func pair(parts []*part, inventories map[string]*inventory.Inventory) {
 		if p.inv = cmp.Or(beside[p.file], spare); p.inv != nil {
 			p.TakenAt = p.inv.TakenAt
 		}
-	}
-}
-
-// checked returns the reader of a list with this file name.
-func checked(name string) func([]byte) (*run.Cleanup, error) {
-	parse := parseList
-	if name == scriptFile {
-		parse = parseScript
-	}
-	return func(text []byte) (*run.Cleanup, error) {
-		list, err := parse(text)
-		if err != nil {
-			return nil, err
-		}
-		return list, validate(list)
 	}
 }
 
