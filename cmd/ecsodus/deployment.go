@@ -88,9 +88,6 @@ func deploymentIn(ctx context.Context, cfg aws.Config) (*deployment, error) {
 	return &deployment{cfg, sfn.NewFromConfig(cfg), stack.Output(run.OutputStateMachine), bucket, approval.Open(cfg, bucket), string(stack.StackStatus)}, nil
 }
 
-// usable reports whether all of the workflow is of one version.
-func (d *deployment) usable() bool { return strings.HasSuffix(d.stackStatus, "_COMPLETE") }
-
 // latestRuns returns the names of the latest runs, the newest first.
 func (d *deployment) latestRuns(ctx context.Context) (names []string, err error) {
 	latest, err := d.machine.ListExecutions(ctx, &sfn.ListExecutionsInput{StateMachineArn: &d.machineARN, MaxResults: listedRuns})

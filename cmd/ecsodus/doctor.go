@@ -94,7 +94,9 @@ func examine(ctx context.Context, q doctor.Question) (findings []doctor.Finding,
 	if err != nil {
 		return failed("workflow", err), nil, ""
 	}
-	workflow := doctor.Finding{Check: "workflow", OK: d.usable(), Detail: fmt.Sprintf("the stack %s in %s is %s", run.WorkflowStack, cfg.Region, d.stackStatus)}
+	// Only then is all of the workflow of one version.
+	complete := strings.HasSuffix(d.stackStatus, "_COMPLETE")
+	workflow := doctor.Finding{Check: "workflow", OK: complete, Detail: fmt.Sprintf("the stack %s in %s is %s", run.WorkflowStack, cfg.Region, d.stackStatus)}
 	if !workflow.OK {
 		workflow.Fix = "Wait if it is in progress. Otherwise see its events in CloudFormation, and run `make deploy` again."
 	}

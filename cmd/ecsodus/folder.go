@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"ecsodus/pkg/run"
+	"ecsodus/pkg/store"
 	"ecsodus/pkg/textfile"
 	"ecsodus/pkg/tf"
 )
@@ -92,11 +93,11 @@ func (f folder) update(out *console, files map[string][]byte) error {
 			return err
 		}
 	}
-	data, err := json.MarshalIndent(after, "", "  ")
+	data, err := store.Encode(after)
 	if err != nil {
 		return err
 	}
-	return writePrivate(f.path(ledgerFile), append(data, '\n'))
+	return writePrivate(f.path(ledgerFile), data)
 }
 
 // setAside copies what another run's download is about to replace, such as its cleanup.sh, to earlier/<run>/.

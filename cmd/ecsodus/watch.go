@@ -27,7 +27,7 @@ func (d *deployment) watch(ctx context.Context, out *console, name string) (runS
 	if roomToRedraw(out.Stderr) {
 		screen := &screenView{out: out.Stderr}
 		show = screen.show
-		defer screen.close() // To make way for the result.
+		defer screen.draw("") // To make way for the result.
 	}
 	// A run that was stopped gets its summary a moment after it has ended.
 	for patience := 5; ; {
@@ -95,7 +95,6 @@ type screenView struct {
 }
 
 func (v *screenView) show(status runStatus, now time.Time) { v.draw(status.text(now)) }
-func (v *screenView) close()                               { v.draw("") }
 
 func (v *screenView) draw(text string) {
 	// A line that wrapped would spoil the count of lines to go back.

@@ -2,7 +2,6 @@ package cleanup
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 
 	"ecsodus/pkg/inventory"
 	"ecsodus/pkg/run"
+	"ecsodus/pkg/store"
 	"ecsodus/pkg/textfile"
 )
 
@@ -35,8 +35,8 @@ type retiredFile struct {
 
 // Retired returns run.RetiredFile for a run that finished at this time.
 func Retired(roles []Role, at time.Time) []byte {
-	text, _ := json.MarshalIndent(retiredFile{run.Current(), at.UTC(), append([]Role{}, roles...)}, "", "  ") // Strings and a time cannot fail.
-	return append(text, '\n')
+	text, _ := store.Encode(retiredFile{run.Current(), at.UTC(), append([]Role{}, roles...)}) // Strings and a time cannot fail.
+	return text
 }
 
 var (

@@ -28,43 +28,41 @@ func (r *Root) List(ctx context.Context) error {
 	fmt.Fprintln(table, "WORKLOAD\tKIND\tSTATE\tIMAGE")
 	for _, name := range slices.Sorted(maps.Keys(r.shipping.Workloads)) {
 		w := workload{r, r.shipping.Workloads[name], name}
-		state, image, err := w.summary(ctx)
+		state, running, err := w.summary(ctx)
 		if err != nil {
 			state, problems = "unknown", append(problems, fmt.Errorf("%s: %w", name, err))
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, w.Kind, state, image)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, w.Kind, state, running[cmp.Or(w.Container, name)])
 	}
 	return errors.Join(append(problems, table.Flush())...)
 }
 
-func (w workload) summary(ctx context.Context) (state, image string, err error) {
+func (w workload) summary(ctx context.Context) (state string, running images, err error) {
 	if w.Kind == ship.Site {
-		return "", "", nil
+		return "", nil, nil
 	}
-	running, _, err := w.running(ctx)
-	if err != nil {
-		return "", "", err
+	if running, _, err = w.running(ctx); err != nil {
+		return "", nil, err
 	}
-	image = running[cmp.Or(w.Container, w.name)]
 	switch w.Kind {
 	case ship.Service:
 		s, err := w.service(ctx)
 		if state = fmt.Sprintf("%d of %d running", s.RunningCount, s.DesiredCount); len(s.Deployments) > 1 {
 			state += ", deploying"
 		}
-		return state, image, err
+		return state, running, err
 	case ship.Job:
 		runs, err := w.executions(ctx, "")
 		if len(runs) == 0 {
-			return "no recent run", image, err
+			return "no recent run", running, err
 		}
-		return fmt.Sprintf("%s, started %s", runs[0].Status, clock(runs[0].StartDate)), image, nil
+		return fmt.Sprintf("%s, started %s", runs[0].Status, clock(runs[0].StartDate)), running, nil
 	}
 	s, err := w.appRunner(ctx)
 	if err != nil {
-		return "", "", err
+		return "", nil, err
 	}
-	return string(s.Status), image, nil
+	return string(s.Status), running, nil
 }
 
 // Show prints a workload's images, and a service's deployments, tasks and last events, or a job's last runs.
@@ -73,11 +71,7 @@ func (r *Root) Show(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	state, _, err := w.summary(ctx)
-	if err != nil {
-		return err
-	}
-	running, _, err := w.running(ctx)
+	state, running, err := w.summary(ctx)
 	if err != nil {
 		return err
 	}
