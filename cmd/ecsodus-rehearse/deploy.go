@@ -61,10 +61,6 @@ func (r *rehearsal) claimName() string { return "/" + mark + "/" + r.app }
 
 func (r *rehearsal) record(part string) string { return cloud.RecordsPath + r.app + part }
 
-func (r *rehearsal) putRecord(ctx context.Context, part string, fields map[string]string) error {
-	return r.putParameter(ctx, r.record(part), fields)
-}
-
 func (r *rehearsal) putParameter(ctx context.Context, name string, fields map[string]string) error {
 	value, err := json.Marshal(fields)
 	if err == nil {
@@ -82,13 +78,13 @@ func (r *rehearsal) putParameter(ctx context.Context, name string, fields map[st
 // which could otherwise take effect after the removal has looked.
 func (r *rehearsal) deploy(ctx context.Context) error {
 	whole := context.WithoutCancel(ctx)
-	if err := r.putRecord(whole, "", map[string]string{"name": r.app, "account": r.account, "version": "1.0"}); err != nil {
+	if err := r.putParameter(whole, r.record(""), map[string]string{"name": r.app, "account": r.account, "version": "1.0"}); err != nil {
 		return err
 	}
-	if err := r.putRecord(whole, environmentRecord, map[string]string{"app": r.app, "name": "test", "region": r.region, "accountID": r.account}); err != nil {
+	if err := r.putParameter(whole, r.record(environmentRecord), map[string]string{"app": r.app, "name": "test", "region": r.region, "accountID": r.account}); err != nil {
 		return err
 	}
-	if err := r.putRecord(whole, workloadRecord, map[string]string{"app": r.app, "name": "web", "type": "Load Balanced Web Service"}); err != nil {
+	if err := r.putParameter(whole, r.record(workloadRecord), map[string]string{"app": r.app, "name": "web", "type": "Load Balanced Web Service"}); err != nil {
 		return err
 	}
 	app, environment := tag("copilot-application", r.app), tag("copilot-environment", "test")

@@ -64,7 +64,8 @@ func (o object) remove(ctx context.Context) error {
 
 // appObjects lists all that the app's stacks hold, each before what it needs.
 func (r *rehearsal) appObjects() []object {
-	return slices.Concat(r.serviceObjects(), r.networkObjects(), []object{
+	service := []object{r.service(), r.taskDefinition(), r.alarm(), r.loadBalancer(), r.targetGroup(), r.cluster(), r.logGroup()}
+	return slices.Concat(service, r.networkObjects(), []object{
 		r.function(r.app + counterFunction),
 		r.secret(r.app + originalSecret), r.secret(r.app + copiedSecret),
 		r.role(r.app + taskExecutionRole), r.role(r.app + handlerRole), r.role(r.app + serviceRole),

@@ -87,7 +87,7 @@ func TestRehearsal(t *testing.T) {
 
 	t.Run("only a rehearsal can be removed", func(t *testing.T) {
 		theirs := begin(t, "rehearsal-dinner", "yes\n")
-		must(t, theirs.putRecord(t.Context(), "", map[string]string{"name": theirs.app}))
+		must(t, theirs.putParameter(t.Context(), theirs.record(""), map[string]string{"name": theirs.app}))
 		wantError(t, theirs.perform(t.Context()), "no rehearsal made")
 
 		killed := begin(t, "", "")

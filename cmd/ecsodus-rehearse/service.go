@@ -18,11 +18,6 @@ import (
 // The service has one name for itself, its task definition, its target group and its alarm.
 func (r *rehearsal) serviceName() string { return r.app + workloadStack }
 
-// serviceObjects lists the service and what it uses, each before what it needs.
-func (r *rehearsal) serviceObjects() []object {
-	return []object{r.service(), r.taskDefinition(), r.alarm(), r.loadBalancer(), r.targetGroup(), r.cluster(), r.logGroup()}
-}
-
 // describeService gives errGone once the service is inactive.
 func (r *rehearsal) describeService(ctx context.Context) (ecstypes.Service, error) {
 	out, err := ecs.NewFromConfig(r.cfg).DescribeServices(ctx, &ecs.DescribeServicesInput{Cluster: &r.app, Services: []string{r.serviceName()}})
