@@ -27,5 +27,6 @@ func (c *patchCmd) Run(out *console) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Template, err)
 	}
-	return out.printf("%s", patched)
+	_, err = out.Stdout.Write(patched)
+	return err
 }

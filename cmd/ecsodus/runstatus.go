@@ -87,10 +87,10 @@ func (d *deployment) status(ctx context.Context, name string) (runStatus, error)
 	if err != nil {
 		return status, err
 	}
-	if execution.Status == types.ExecutionStatusRunning {
-		err = d.addRequest(ctx, &status)
-	} else {
+	if execution.Status != types.ExecutionStatusRunning {
 		err = d.addEnding(ctx, &status, execution)
+	} else if status.request, err = d.desk.Pending(ctx, name); status.request != nil {
+		status.State, status.Gate, status.ExpiresAt = stateAwaiting, status.request.Gate, status.request.ExpiresAt
 	}
 
 	// A rejection is noticed by the step after its approval, which then does nothing.
@@ -107,15 +107,6 @@ func (d *deployment) status(ctx context.Context, name string) (runStatus, error)
 	status.Steps = timeline(entered, status.State, aws.ToTime(execution.StopDate).UTC())
 	status.Continue = status.continuation()
 	return status, err
-}
-
-func (d *deployment) addRequest(ctx context.Context, status *runStatus) error {
-	request, err := d.desk.Pending(ctx, status.Run)
-	if request != nil {
-		status.State, status.Gate, status.ExpiresAt = stateAwaiting, request.Gate, request.ExpiresAt
-		status.request = request
-	}
-	return err
 }
 
 func (d *deployment) addEnding(ctx context.Context, status *runStatus, execution *sfn.DescribeExecutionOutput) error {

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -137,9 +138,7 @@ func (in *login) signIn(ctx context.Context, named []string) (failure error) {
 			in.regions, in.unlisted = listRegions(ctx, cfg)
 			return nil
 		}
-		if failure == nil {
-			failure = err
-		}
+		failure = cmp.Or(failure, err)
 		if !denied(err) && !cloud.Answered(err, "InvalidClientTokenId", "RegionDisabledException") {
 			break
 		}
