@@ -1,9 +1,7 @@
 package build
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 
@@ -22,7 +20,7 @@ func (b *Builder) draft(ctx context.Context, drafts []run.JobDraft, scratch stri
 		if err == nil && provider == "" {
 			provider, err = w.install(ctx)
 		}
-		if err == nil && w.lockFile == nil {
+		if err == nil {
 			err = w.init(ctx, provider)
 		}
 		if err == nil {
@@ -41,12 +39,8 @@ func (w *workspace) holdSettings(ctx context.Context, region string) error {
 	if err != nil {
 		return err
 	}
-	files[overrideFile], err = json.Marshal(w.override())
-	for name, data := range files {
-		err = cmp.Or(err, w.write(name, data))
+	if files[overrideFile], err = w.override(); err != nil {
+		return err
 	}
-	if err == nil {
-		w.terraform, err = w.engineIn(ctx, w.dir)
-	}
-	return err
+	return w.hold(ctx, files)
 }

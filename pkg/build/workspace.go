@@ -48,8 +48,7 @@ func (w *workspace) fetch(ctx context.Context, runName string) error {
 	}
 	// No digest covers it, so it has no say in which provider runs.
 	delete(files, tf.LockFile)
-	files[path.Join(w.Trial, overrideFile)], err = json.Marshal(w.override())
-	if err != nil {
+	if files[path.Join(w.Trial, overrideFile)], err = w.override(); err != nil {
 		return err
 	}
 	if w.Apply != nil {
@@ -60,20 +59,12 @@ func (w *workspace) fetch(ctx context.Context, runName string) error {
 			return errors.New("its saved plan is not the one that passed the import gate")
 		}
 	}
-	for name, data := range files {
-		if err := w.write(name, data); err != nil {
-			return err
-		}
-		w.size += len(data)
-	}
-
-	w.terraform, err = w.engineIn(ctx, w.dir)
-	return err
+	return w.hold(ctx, files)
 }
 
 // override says who the provider is. The role goes into its settings because exported credentials of a chained role
 // die after an hour, and because the backend must keep the builder's own.
-func (w *workspace) override() map[string]any {
+func (w *workspace) override() ([]byte, error) {
 	type object = map[string]any
 	provider := object{}
 	if w.RoleARN != "" {
@@ -86,26 +77,32 @@ func (w *workspace) override() map[string]any {
 	if w.Stateless || w.Afresh {
 		override["terraform"] = object{"backend": object{"local": object{}}}
 	}
-	return override
+	return json.Marshal(override)
 }
 
-// engineIn leaves out of the environment what a user may have set for their own Terraform, such as its variables.
-func (w *workspace) engineIn(ctx context.Context, dir string) (*tfexec.Terraform, error) {
+// hold writes the root's files, and readies the engine in its folder.
+func (w *workspace) hold(ctx context.Context, files map[string][]byte) error {
+	for name, data := range files {
+		if err := w.write(name, data); err != nil {
+			return err
+		}
+		w.size += len(data)
+	}
 	program, err := w.Program(ctx, w.Engine)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	terraform, err := tfexec.NewTerraform(dir, program)
-	if err != nil {
-		return nil, err
+	if w.terraform, err = tfexec.NewTerraform(w.dir, program); err != nil {
+		return err
 	}
+	// What a user may have set for their own Terraform, such as its variables, is left out.
 	environment := map[string]string{"CHECKPOINT_DISABLE": "1"}
 	for _, setting := range os.Environ() {
 		if name, value, _ := strings.Cut(setting, "="); name != "TF_DATA_DIR" {
 			environment[name] = value
 		}
 	}
-	return terraform, terraform.SetEnv(tfexec.CleanEnv(environment))
+	return w.terraform.SetEnv(tfexec.CleanEnv(environment))
 }
 
 func (w *workspace) write(name string, data []byte) error {
@@ -139,10 +136,10 @@ func (w *workspace) install(ctx context.Context) (string, error) {
 	defer os.RemoveAll(fresh)
 	only := &workspace{JobRoot: run.JobRoot{Engine: w.Engine}, Builder: w.Builder, dir: fresh}
 	required := fmt.Appendf(nil, `{"terraform": {"required_providers": {"aws": {"source": "hashicorp/aws", "version": %q}}}}`, tf.ProviderVersion)
-	if only.terraform, err = w.engineIn(ctx, fresh); err != nil {
+	if err := only.hold(ctx, map[string][]byte{"provider.tf.json": required}); err != nil {
 		return "", err
 	}
-	if err := cmp.Or(only.write("provider.tf.json", required), only.init(ctx, "")); err != nil {
+	if err := only.init(ctx, ""); err != nil {
 		return "", err
 	}
 	if err := os.Rename(fresh, kept); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -151,8 +148,11 @@ func (w *workspace) install(ctx context.Context) (string, error) {
 	return kept, nil
 }
 
-// init initialises the root, with the provider that is installed in another folder, if one is given.
+// init initialises the root once, with the provider that is installed in another folder, if one is given.
 func (w *workspace) init(ctx context.Context, from string) (err error) {
+	if w.lockFile != nil {
+		return nil
+	}
 	var options []tfexec.InitOption
 	if from != "" {
 		options = append(options, tfexec.PluginDir(filepath.Join(from, ".terraform", "providers")))
@@ -184,10 +184,8 @@ func (w *workspace) writeState(ctx context.Context) error {
 
 // do writes the root's state if its job says to, then plans, and stores that plan in both forms.
 func (w *workspace) do(ctx context.Context, provider string) (run.SavedPlan, error) {
-	if w.lockFile == nil {
-		if err := w.init(ctx, provider); err != nil {
-			return run.SavedPlan{}, err
-		}
+	if err := w.init(ctx, provider); err != nil {
+		return run.SavedPlan{}, err
 	}
 	if w.Apply != nil || len(w.Forget) > 0 {
 		unlock, err := w.LockState(ctx, w.State)
