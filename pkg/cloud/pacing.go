@@ -23,13 +23,13 @@ func shared(cfg aws.Config) aws.Config {
 		client = awshttp.NewBuildableClient()
 	}
 	cfg.HTTPClient = client.WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = 32 }).Freeze()
-	p := &paces{}
+	pace := middleware.FinalizeMiddlewareFunc("ecsodus.Pace", new(paces).keep)
 	cfg.APIOptions = append(cfg.APIOptions, func(stack *middleware.Stack) error {
 		// After the retries, so that each attempt waits; before signing, so that no signature ages meanwhile.
 		if _, retries := stack.Finalize.Get("Retry"); !retries {
 			return nil
 		}
-		return stack.Finalize.Insert(p, "Retry", middleware.After)
+		return stack.Finalize.Insert(pace, "Retry", middleware.After)
 	})
 	return cfg
 }
@@ -37,9 +37,7 @@ func shared(cfg aws.Config) aws.Config {
 // paces holds the SDK's adaptive rate limiters. As a retryer each would serve one client, and most clients here make one call.
 type paces struct{ byService sync.Map }
 
-func (*paces) ID() string { return "ecsodus.Pace" }
-
-func (p *paces) HandleFinalize(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
+func (p *paces) keep(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
 	pace, _ := p.byService.LoadOrStore(awsmiddleware.GetServiceID(ctx)+" "+awsmiddleware.GetRegion(ctx), retry.NewAdaptiveMode())
 	answered, err := pace.(*retry.AdaptiveMode).GetAttemptToken(ctx)
 	if err != nil {

@@ -68,26 +68,21 @@ func ReadOnly(cfg aws.Config) aws.Config { return ReadOnlyAnd(cfg, func(any) boo
 
 // ReadOnlyAnd is ReadOnly with further reads, which are known by their input. It does not widen a guard that cfg has already.
 func ReadOnlyAnd(cfg aws.Config, isRead func(input any) bool) aws.Config {
+	guard := middleware.InitializeMiddlewareFunc("ecsodus.ReadOnly", func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+		service, operation := awsmiddleware.GetServiceID(ctx), awsmiddleware.GetOperationName(ctx)
+		if reason := refusal(service, operation, in.Parameters); reason != "" && !isPlainRequest(ctx, in.Parameters) && !isRead(in.Parameters) {
+			return middleware.InitializeOutput{}, middleware.Metadata{},
+				fmt.Errorf("the read-only guard refused %s %s: %s", service, operation, reason)
+		}
+		return next.HandleInitialize(ctx, in)
+	})
 	cfg.APIOptions = append(slices.Clone(cfg.APIOptions), func(stack *middleware.Stack) error {
-		if _, guarded := stack.Initialize.Get(guard{}.ID()); guarded {
+		if _, guarded := stack.Initialize.Get(guard.ID()); guarded {
 			return nil
 		}
-		return stack.Initialize.Add(guard{isRead}, middleware.After)
+		return stack.Initialize.Add(guard, middleware.After)
 	})
 	return cfg
-}
-
-type guard struct{ isRead func(input any) bool }
-
-func (guard) ID() string { return "ecsodus.ReadOnly" }
-
-func (g guard) HandleInitialize(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
-	service, operation := awsmiddleware.GetServiceID(ctx), awsmiddleware.GetOperationName(ctx)
-	if reason := refusal(service, operation, in.Parameters); reason != "" && !isPlainRequest(ctx, in.Parameters) && !g.isRead(in.Parameters) {
-		return middleware.InitializeOutput{}, middleware.Metadata{},
-			fmt.Errorf("the read-only guard refused %s %s: %s", service, operation, reason)
-	}
-	return next.HandleInitialize(ctx, in)
 }
 
 // refusal says why a call may not be made, or returns "".

@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"golang.org/x/time/rate"
 )
 
@@ -26,22 +28,17 @@ func OwnRoute53Rate() func(context.Context) context.Context {
 
 // Route53 returns a client whose requests, retries included, keep to Route 53's rate.
 func Route53(cfg aws.Config) *route53.Client {
-	return route53.NewFromConfig(cfg, func(o *route53.Options) { o.HTTPClient = paced{o.HTTPClient, route53Rate} })
+	return route53.NewFromConfig(cfg, func(o *route53.Options) { o.HTTPClient = paced(o.HTTPClient) })
 }
 
-type paced struct {
-	client  aws.HTTPClient
-	limiter *rate.Limiter
-}
-
-func (p paced) Do(request *http.Request) (*http.Response, error) {
-	if own, ok := request.Context().Value(rateKey{}).(*rate.Limiter); ok {
-		p.limiter = own
+func paced(client aws.HTTPClient) smithyhttp.ClientDoFunc {
+	return func(request *http.Request) (*http.Response, error) {
+		own, _ := request.Context().Value(rateKey{}).(*rate.Limiter)
+		if err := cmp.Or(own, route53Rate).Wait(request.Context()); err != nil {
+			return nil, err
+		}
+		return client.Do(request)
 	}
-	if err := p.limiter.Wait(request.Context()); err != nil {
-		return nil, err
-	}
-	return p.client.Do(request)
 }
 
 type zonesKey struct{}
