@@ -56,10 +56,14 @@ func (b *Bucket) Load(ctx context.Context, key string, doc any) error {
 
 // LoadIfThere is Load for a document that need not exist. Without one it leaves doc as it is.
 func (b *Bucket) LoadIfThere(ctx context.Context, key string, doc any) error {
-	if err := b.Load(ctx, key, doc); !errors.Is(err, ErrMissing) {
-		return err
+	return unlessMissing(b.Load(ctx, key, doc))
+}
+
+func unlessMissing(err error) error {
+	if errors.Is(err, ErrMissing) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 func (b *Bucket) load(ctx context.Context, key string, doc any) (etag string, err error) {

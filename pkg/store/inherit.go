@@ -88,10 +88,8 @@ func (b *Bucket) copyRun(ctx context.Context, from *Bucket, name string) error {
 
 func (b *Bucket) copyIfThere(ctx context.Context, from *Bucket, key string) error {
 	data, err := from.Get(ctx, key)
-	if errors.Is(err, ErrMissing) {
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return unlessMissing(err)
 	}
 	return b.Put(ctx, key, data)
 }

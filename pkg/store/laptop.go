@@ -93,7 +93,7 @@ func (d onDisk) allows(ctx context.Context, key string, over *string) error {
 	}
 	_, etag, err := d.get(ctx, key)
 	switch {
-	case err != nil && !errors.Is(err, ErrMissing):
+	case unlessMissing(err) != nil:
 		return err
 	case etag != *over:
 		return ErrConflict

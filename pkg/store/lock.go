@@ -69,7 +69,7 @@ func ExecutionRunning(cfg aws.Config) Running {
 			return false, err
 		}
 		out, err := sfn.NewFromConfig(cloud.In(cfg, parsed.Region)).DescribeExecution(ctx, &sfn.DescribeExecutionInput{ExecutionArn: &execution})
-		if code := cloud.ErrorCode(err); code == "ExecutionDoesNotExist" || code == "StateMachineDoesNotExist" {
+		if cloud.Answered(err, "ExecutionDoesNotExist", "StateMachineDoesNotExist") {
 			return false, nil
 		}
 		if err != nil {
@@ -83,10 +83,8 @@ func lockKey(app run.Options) string { return run.AppKey(app.Account, app.App, r
 
 // LockOf returns an app's lock. Its format version is 0 if no run has ever taken it here.
 func (b *Bucket) LockOf(ctx context.Context, app run.Options) (held Lock, err error) {
-	if held.etag, err = b.load(ctx, lockKey(app), &held); errors.Is(err, ErrMissing) {
-		err = nil
-	}
-	return held, err
+	held.etag, err = b.load(ctx, lockKey(app), &held)
+	return held, unlessMissing(err)
 }
 
 // free returns a HeldError unless the lock may be taken over.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"path"
 	"slices"
 
 	"ecsodus/pkg/gate"
@@ -70,11 +71,22 @@ const (
 func (b *Bucket) Record(ctx context.Context, account, app string) (*Record, error) {
 	record := &Record{Format: run.Current(), App: app, Account: account}
 	etag, err := b.load(ctx, run.AppKey(account, app, run.RecordFile), record)
-	if err != nil && !errors.Is(err, ErrMissing) {
+	if unlessMissing(err) != nil {
 		return nil, err
 	}
 	record.etag = etag
 	return record, nil
+}
+
+// Apps names those of an account's apps that have a record here.
+func (b *Bucket) Apps(ctx context.Context, account string) (names []string, err error) {
+	keys, err := b.list(ctx, path.Join(run.AppsFolder, account)+"/")
+	for _, key := range keys {
+		if path.Base(key) == run.RecordFile {
+			names = append(names, path.Base(path.Dir(key)))
+		}
+	}
+	return names, err
 }
 
 // SaveRecord writes a record back, unless it has changed since it was read.

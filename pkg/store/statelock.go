@@ -64,6 +64,7 @@ func (b *States) LockState(ctx context.Context, key, who, info string, ended End
 	if err != nil {
 		return nil, err
 	}
+	unlock = func(ctx context.Context) error { return b.unlockState(ctx, key, written) }
 	for {
 		data, etag, err := b.get(ctx, key)
 		switch {
@@ -71,14 +72,14 @@ func (b *States) LockState(ctx context.Context, key, who, info string, ended End
 		case err != nil:
 			return nil, err
 		case bytes.Equal(data, written): // The write landed, and its answer was lost.
-			return b.stateUnlocker(key, written), nil
+			return unlock, nil
 		default:
 			if err := abandoned(ctx, ours, data, ended); err != nil {
 				return nil, err
 			}
 		}
 		if err := b.replace(ctx, key, etag, ours); err == nil {
-			return b.stateUnlocker(key, written), nil
+			return unlock, nil
 		} else if !errors.Is(err, ErrConflict) {
 			return nil, err
 		}
@@ -105,20 +106,15 @@ func abandoned(ctx context.Context, ours stateLock, data []byte, ended Ended) er
 		ours.Path, held.Who, held.Created.UTC().Format("2006-01-02 15:04 UTC"), held.ID)}
 }
 
-// stateUnlocker frees a lock unless it has been forced since, and may be somebody else's.
-func (b *States) stateUnlocker(key string, written []byte) func(context.Context) error {
-	return func(ctx context.Context) error {
-		data, etag, err := b.get(ctx, key)
-		if errors.Is(err, ErrMissing) || err == nil && !bytes.Equal(data, written) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		_, err = b.s3.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.s3.name, Key: &key, IfMatch: aws.String(etag)}, retryingConflicts)
-		if code := cloud.ErrorCode(err); err != nil && code != "NoSuchKey" && code != "PreconditionFailed" {
-			return fmt.Errorf("deleting %s: %w", b.where(key), err)
-		}
-		return nil
+// unlockState frees a lock unless it has been forced since, and may be somebody else's.
+func (b *States) unlockState(ctx context.Context, key string, written []byte) error {
+	data, etag, err := b.get(ctx, key)
+	if err != nil || !bytes.Equal(data, written) {
+		return unlessMissing(err)
 	}
+	_, err = b.s3.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.s3.name, Key: &key, IfMatch: &etag}, retryingConflicts)
+	if cloud.Unless(err, "NoSuchKey", "PreconditionFailed") != nil {
+		return fmt.Errorf("deleting %s: %w", b.where(key), err)
+	}
+	return nil
 }
