@@ -7,9 +7,10 @@ package approval
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -127,13 +128,25 @@ func (d *Desk) wake(ctx context.Context, request *Request) error {
 	return nil
 }
 
-func optional[T any](ctx context.Context, bucket *store.Bucket, key string) (*T, error) {
-	doc := new(T)
-	switch err := bucket.Load(ctx, key, doc); {
-	case errors.Is(err, store.ErrMissing):
-		return nil, nil
-	case err != nil:
+// optional returns the document at a key, or nil if there is none.
+func optional[T any](ctx context.Context, bucket *store.Bucket, key string) (doc *T, err error) {
+	if err := bucket.LoadIfThere(ctx, key, &doc); err != nil {
 		return nil, err
 	}
 	return doc, nil
+}
+
+// inFolder returns the documents in a folder of a run's artefacts, in the order of their names.
+func inFolder[T any](ctx context.Context, bucket *store.Bucket, runName, folder string) ([]T, error) {
+	files, err := bucket.Folder(ctx, run.Key(runName, folder))
+	if err != nil {
+		return nil, err
+	}
+	docs := make([]T, len(files))
+	for i, name := range slices.Sorted(maps.Keys(files)) {
+		if err := store.Decode(files[name], &docs[i]); err != nil {
+			return nil, fmt.Errorf("%s/%s: %w", folder, name, err)
+		}
+	}
+	return docs, nil
 }

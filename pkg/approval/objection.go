@@ -3,7 +3,6 @@ package approval
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -84,15 +83,11 @@ func (d *Desk) object(ctx context.Context, request *Request, answer Answer) erro
 // Objections returns those to some of a run's requests.
 func (d *Desk) Objections(ctx context.Context, runName string, gates ...run.Gate) (all Objections, err error) {
 	for _, gate := range gates {
-		files, err := d.bucket.Folder(ctx, run.Key(runName, run.ObjectionsFolder(gate)))
+		found, err := inFolder[storedObjection](ctx, d.bucket, runName, run.ObjectionsFolder(gate))
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range slices.Sorted(maps.Keys(files)) {
-			var stored storedObjection
-			if err := store.Decode(files[name], &stored); err != nil {
-				return nil, fmt.Errorf("%s/%s: %w", run.ObjectionsFolder(gate), name, err)
-			}
+		for _, stored := range found {
 			all = append(all, stored.Objection)
 		}
 	}

@@ -79,29 +79,16 @@ func (r *Request) approverOf(answer Answer) (string, error) {
 }
 
 // Votes returns the approvals that count, oldest first: one for each approver. It writes nothing.
-func (d *Desk) Votes(ctx context.Context, request *Request) ([]Vote, error) {
-	files, err := d.bucket.Folder(ctx, run.Key(request.Run, run.VotesFolder(request.Gate)))
-	if err != nil {
-		return nil, err
-	}
-	var cast []Vote
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		var stored storedVote
-		if err := store.Decode(files[name], &stored); err != nil {
-			return nil, fmt.Errorf("%s/%s: %w", run.VotesFolder(request.Gate), name, err)
-		}
-		if maps.Equal(stored.Digests, request.Digests) && (stored.Through == throughLink || !request.LinksOnly()) {
-			cast = append(cast, stored.Vote)
-		}
-	}
-	slices.SortStableFunc(cast, func(a, b Vote) int { return a.At.Compare(b.At) })
-	var counted []Vote
+func (d *Desk) Votes(ctx context.Context, request *Request) (counted []Vote, err error) {
+	cast, err := inFolder[storedVote](ctx, d.bucket, request.Run, run.VotesFolder(request.Gate))
+	slices.SortStableFunc(cast, func(a, b storedVote) int { return a.At.Compare(b.At) })
 	for _, vote := range cast {
-		if !hasVoted(counted, vote.Approver) {
-			counted = append(counted, vote)
+		valid := maps.Equal(vote.Digests, request.Digests) && (vote.Through == throughLink || !request.LinksOnly())
+		if valid && !hasVoted(counted, vote.Approver) {
+			counted = append(counted, vote.Vote)
 		}
 	}
-	return counted, nil
+	return counted, err
 }
 
 func hasVoted(votes []Vote, approver string) bool {
