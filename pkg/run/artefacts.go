@@ -27,6 +27,12 @@ const (
 	// TokensFolder holds task tokens, and LinksFolder the hashes of mailed links.
 	TokensFolder = "tokens"
 	LinksFolder  = "links"
+	// ProgressFolder holds what long steps have done so far. Each reads and writes only its own.
+	ProgressFolder = "progress"
+	// TalliesFolder holds how far each long step has come. Tallies are for people: no step reads one.
+	TalliesFolder = "tallies"
+	// UploadsFolder holds what operators hand in. It is the only folder that they may write.
+	UploadsFolder = "uploads"
 )
 
 // A run's artefacts.
@@ -45,12 +51,18 @@ const (
 	RetiredFile    = "retired-roles.json"
 	RecordsFile    = "copilot-records.json"
 	HandBackFile   = "hand-back.json"
+	ExtentFile     = "extent.json"
+	PausesFile     = "pauses.json"
+	HealthFile     = "health.json"
+	ClosingPage    = "closing.html"
 )
 
 // An app's files.
 const (
 	LockFile   = "lock.json"
 	RecordFile = "record.json"
+	// HistoryFile holds the evidence of each run since the app's freeze began.
+	HistoryFile = "history.json"
 )
 
 // Key returns the key of a run's artefact.
@@ -140,9 +152,6 @@ func PlannedFolder(run, root string) string {
 	}
 	return Key(run, TerraformFolder(root))
 }
-
-// ProgressFolder holds what long steps have done so far. Each reads and writes only its own.
-const ProgressFolder = "progress"
 
 // ProgressKey returns the key of a step's saved progress. It is named by its digest, so that a call
 // which dies after saving leaves its retry what that was given.

@@ -134,9 +134,6 @@ const (
 	SavedPlanFile = "plan.tfplan"
 )
 
-// TalliesFolder holds how far each long step has come. Tallies are for people: no step reads one.
-const TalliesFolder = "tallies"
-
 // TallyKey returns the key of a step's tally.
 func TallyKey(run string, step Step) string {
 	return path.Join(TalliesFolder, run, string(step)+".json")
@@ -163,10 +160,7 @@ type StoredTally struct {
 // run died. It must never change, and may hold only letters, digits, spaces and !@().*?-
 const PauseReason = "Paused by ecsodus. This stage deploys stacks that are handed off to Terraform. Enabling it would undo that."
 
-// PausesFile is the artefact that holds Pauses.
-const PausesFile = "pauses.json"
-
-// Pauses lists the transitions that a run needs disabled, as it last saw them.
+// Pauses is pauses.json: the transitions that a run needs disabled, as it last saw them.
 type Pauses struct {
 	Format
 	Transitions []Transition `json:"transitions"`
@@ -181,9 +175,6 @@ type Transition struct {
 	// Ours is false for one that a person had disabled, which ecsodus never enables.
 	Ours bool `json:"ours"`
 }
-
-// UploadsFolder holds what operators hand in. It is the only folder that they may write.
-const UploadsFolder = "uploads"
 
 // Upload holds the files that an execution's input names. They are too large for the input, and may
 // hold what its history must not show.

@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// ExtentFile is the artefact that holds a run's Extent.
-const ExtentFile = "extent.json"
-
 // Extent says how much of an app a run hands off. One-off tasks' stacks are no part of the app, and are in neither list.
 type Extent struct {
 	// Moving and Staying hold stacks' paths.
