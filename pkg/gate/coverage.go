@@ -113,14 +113,19 @@ func (c *coverage) refuseUnmanaged(address, mode string) {
 	c.refuse("%s has mode %s; only managed resources are allowed", orNone(address), orNone(mode))
 }
 
-// identify checks that the attributes are those of the object that the import names.
-func (c *coverage) identify(imp Import, attributes map[string]any) bool {
-	var wrong []string
+// mismatches says how the attributes differ from the import's identity.
+func (imp Import) mismatches(attributes map[string]any) (wrong []string) {
 	for _, name := range slices.Sorted(maps.Keys(imp.Identity)) {
 		if got, isText := attributes[name].(string); !isText || got != imp.Identity[name] {
 			wrong = append(wrong, name+" is "+orNone(got)+", not "+orNone(imp.Identity[name]))
 		}
 	}
+	return wrong
+}
+
+// identify checks that the attributes are those of the object that the import names.
+func (c *coverage) identify(imp Import, attributes map[string]any) bool {
+	wrong := imp.mismatches(attributes)
 	if len(wrong) > 0 {
 		if imp.Supplied {
 			wrong = append(wrong, `if this type's id is not its import id, write # identity: ATTRIBUTE = "VALUE" in its import block`)

@@ -8,6 +8,7 @@ import (
 
 	"ecsodus/pkg/cfn"
 	"ecsodus/pkg/retain"
+	"ecsodus/pkg/tf"
 )
 
 // entry is one ResourceChange of a change set.
@@ -190,9 +191,9 @@ func object(text string) (fields map[string]any, ok bool) {
 	if text == "" {
 		return nil, true
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	return fields, json.Valid([]byte(text)) && decoder.Decode(&fields) == nil
+	decoded, err := tf.DecodeJSON(text)
+	fields, ok = decoded.(map[string]any)
+	return fields, err == nil && (ok || decoded == nil)
 }
 
 // contextProblem looks for a change that the details left out.

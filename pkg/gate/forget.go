@@ -15,12 +15,7 @@ func Forget(root Root, former []Import, state []byte) (result Result, addresses 
 	wanted := newCoverage(f.gate, "state", root).expected
 	err := eachInstance(state, func(in instance) {
 		is := func(imp Import) bool {
-			for name, value := range imp.Identity {
-				if in.attributes[name] != value {
-					return false
-				}
-			}
-			return len(imp.Identity) > 0 && imp.Type == in.resourceType && !in.deposed && !in.tainted
+			return len(imp.Identity) > 0 && imp.mismatches(in.attributes) == nil && imp.Type == in.resourceType && !in.deposed && !in.tainted
 		}
 		switch {
 		case is(wanted[in.address]):

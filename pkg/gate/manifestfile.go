@@ -60,27 +60,24 @@ func (m *Manifest) validate() error {
 
 // Stack returns the stack at path, or nil.
 func (m *Manifest) Stack(path string) *Stack {
-	return m.findStack(func(s Stack) bool { return s.Path == path })
+	return find(m.Stacks, func(s Stack) bool { return s.Path == path })
 }
 
 // child returns the stack behind one of a parent's wrappers, or nil.
 func (m *Manifest) child(parent *Stack, wrapper string) *Stack {
-	return m.findStack(func(s Stack) bool { return s.Parent == parent.Path && s.Wrapper == wrapper })
+	return find(m.Stacks, func(s Stack) bool { return s.Parent == parent.Path && s.Wrapper == wrapper })
 }
 
-func (m *Manifest) findStack(matches func(Stack) bool) *Stack {
-	if i := slices.IndexFunc(m.Stacks, matches); i >= 0 {
-		return &m.Stacks[i]
+func find[T any](items []T, matches func(T) bool) *T {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return &items[i]
 	}
 	return nil
 }
 
 // Root returns the root with this name, or nil.
 func (m *Manifest) Root(name string) *Root {
-	if i := slices.IndexFunc(m.Roots, func(r Root) bool { return r.Name == name }); i >= 0 {
-		return &m.Roots[i]
-	}
-	return nil
+	return find(m.Roots, func(r Root) bool { return r.Name == name })
 }
 
 // Proposed returns the stacks that get a change set of their own. A nested stack changes through its

@@ -21,14 +21,14 @@ func State(root Root, state []byte) Result {
 	switch {
 	case err != nil:
 	case d.kind == rawState:
-		err = eachInstance(d.text, func(in instance) { checkInstance(c, in, in.attributes) })
+		err = eachInstance(d.text, c.checkInstance)
 	case d.kind == shownState:
-		err = checkShownState(c, d.text)
+		err = c.checkShownState(d.text)
 	case d.kind == notJSON && root.Edited:
 		return c.refusal(`an edited root is matched by id, and a state list has none; save the output of "terraform show -json"`)
 	case d.kind == notJSON:
 		checked = "by address only, since a state list has no ids"
-		err = checkStateList(c, string(d.text))
+		err = c.checkStateList(string(d.text))
 	case d.kind == otherJSON:
 		err = errors.New("it is JSON of another kind")
 	default:
@@ -41,25 +41,24 @@ func State(root Root, state []byte) Result {
 	return c.result(fmt.Sprintf("%s in the state, %s", plural(c.count, "resource"), checked))
 }
 
-func checkInstance(c *coverage, in instance, attributes map[string]any) {
-	in.attributes = attributes
+func (c *coverage) checkInstance(in instance) {
 	c.countIfClean(func() {
 		if imp, ok := c.admit(in); ok {
-			c.identify(imp, attributes)
+			c.identify(imp, in.attributes)
 		}
 	})
 }
 
-func checkShownState(c *coverage, text []byte) error {
+func (c *coverage) checkShownState(text []byte) error {
 	var state tfjson.State
 	if err := textfile.UnmarshalJSON(text, &state); err != nil || state.Values == nil {
 		return err
 	}
 	eachResource(state.Values.RootModule, func(r *tfjson.StateResource) {
-		checkInstance(c, instance{
+		c.checkInstance(instance{
 			address: r.Address, mode: string(r.Mode), resourceType: r.Type, provider: r.ProviderName,
-			deposed: r.DeposedKey != "", tainted: r.Tainted,
-		}, r.AttributeValues)
+			deposed: r.DeposedKey != "", tainted: r.Tainted, attributes: r.AttributeValues,
+		})
 	})
 	return nil
 }
@@ -114,7 +113,7 @@ var resourceAddress = regexp.MustCompile(`^[\pL_][\pL\pN_-]*(\[.+\])?(\.[\pL_][\
 // maxStateLines is far above any root: a stack has 500 resources at most.
 const maxStateLines = 100_000
 
-func checkStateList(c *coverage, text string) error {
+func (c *coverage) checkStateList(text string) error {
 	if max(strings.Count(text, "\n"), strings.Count(text, "\r")) > maxStateLines {
 		return fmt.Errorf("it has more than %d lines, which is the limit", maxStateLines)
 	}
