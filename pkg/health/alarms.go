@@ -11,6 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatch/types"
+
+	"ecsodus/pkg/cloud"
 )
 
 var anyAlarm = []types.AlarmType{types.AlarmTypeMetricAlarm, types.AlarmTypeCompositeAlarm}
@@ -27,7 +29,7 @@ func (v *visit) alarmName(a alarm) string {
 
 // alarms returns those in a state, or in any, that are the stacks' or that watch what they hold. It leaves out
 // those that drive autoscaling, which fire in the normal course of things.
-func (v *visit) alarms(ctx context.Context, state types.StateValue) (found []alarm, err error) {
+func (v *visit) alarms(ctx context.Context, state types.StateValue) ([]alarm, error) {
 	watched := map[string]bool{}
 	for _, w := range v.Services {
 		watched[path.Base(w.ARN)+" "+w.Cluster] = true
@@ -47,11 +49,7 @@ func (v *visit) alarms(ctx context.Context, state types.StateValue) (found []ala
 	}
 	scales := func(action string) bool { return strings.Contains(action, ":scalingPolicy:") }
 	in := &cloudwatch.DescribeAlarmsInput{AlarmTypes: anyAlarm, StateValue: state, MaxRecords: new(int32(100))}
-	for pages := cloudwatch.NewDescribeAlarmsPaginator(cloudwatch.NewFromConfig(v.cfg), in); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
+	return cloud.All(ctx, cloudwatch.NewDescribeAlarmsPaginator(cloudwatch.NewFromConfig(v.cfg), in), func(page *cloudwatch.DescribeAlarmsOutput) (found []alarm) {
 		for _, a := range page.MetricAlarms {
 			name := aws.ToString(a.AlarmName)
 			ours := slices.Contains(v.Alarms, name) || concerns(a.Dimensions) || slices.ContainsFunc(a.Metrics, func(m types.MetricDataQuery) bool {
@@ -66,8 +64,8 @@ func (v *visit) alarms(ctx context.Context, state types.StateValue) (found []ala
 				found = append(found, alarm{name, a.StateValue == types.StateValueAlarm, aws.ToTime(a.StateUpdatedTimestamp)})
 			}
 		}
-	}
-	return found, nil
+		return found
+	})
 }
 
 func (v *visit) readAlarms(ctx context.Context) {

@@ -56,20 +56,19 @@ func (v *visit) fetch(ctx context.Context, queries []query, from, to time.Time, 
 				Id: &id, MetricStat: &types.MetricStat{Metric: metric, Stat: &q.statistic, Period: new(int32(period / time.Second))},
 			})
 		}
-		for pages := cloudwatch.NewGetMetricDataPaginator(cloudwatch.NewFromConfig(v.cfg), in); pages.HasMorePages(); {
-			page, err := pages.NextPage(ctx)
-			if err != nil {
-				return err
+		pages := cloudwatch.NewGetMetricDataPaginator(cloudwatch.NewFromConfig(v.cfg), in)
+		results, err := cloud.All(ctx, pages, func(page *cloudwatch.GetMetricDataOutput) []types.MetricDataResult { return page.MetricDataResults })
+		if err != nil {
+			return err
+		}
+		for _, result := range results {
+			q := asked[aws.ToString(result.Id)]
+			if result.StatusCode != types.StatusCodeComplete && result.StatusCode != types.StatusCodePartialData || len(result.Values) != len(result.Timestamps) {
+				return fmt.Errorf("CloudWatch answered %q for %s", result.StatusCode, q.metric)
 			}
-			for _, result := range page.MetricDataResults {
-				q := asked[aws.ToString(result.Id)]
-				if result.StatusCode != types.StatusCodeComplete && result.StatusCode != types.StatusCodePartialData || len(result.Values) != len(result.Timestamps) {
-					return fmt.Errorf("CloudWatch answered %q for %s", result.StatusCode, q.metric)
-				}
-				for _, series := range q.into {
-					for i, at := range result.Timestamps {
-						series[at.Unix()] += result.Values[i]
-					}
+			for _, series := range q.into {
+				for i, at := range result.Timestamps {
+					series[at.Unix()] += result.Values[i]
 				}
 			}
 		}
