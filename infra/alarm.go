@@ -1,7 +1,6 @@
 package main
 
 import (
-	cdk "github.com/aws/aws-cdk-go/awscdk/v2"
 	cloudwatch "github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsevents"
 	iam "github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
@@ -19,15 +18,10 @@ const alarmName = "ecsodus-failed-runs"
 func (s *workflowStack) alarmOnFailures(machine sfn.StateMachine) {
 	rule := awsevents.NewRule(s.Stack, jsii.String("Failures"), &awsevents.RuleProps{
 		Description: jsii.String("Has no target: the alarm " + alarmName + " counts its matches"),
-		EventPattern: &awsevents.EventPattern{
-			Source:     jsii.Strings("aws.states"),
-			DetailType: jsii.Strings("Step Functions Execution Status Change"),
-			Detail: &map[string]any{
-				"status":          list("FAILED"),
-				"error":           []any{map[string]any{"anything-but": list(string(run.Rejected), string(run.Expired))}},
-				"stateMachineArn": list(*machine.StateMachineArn()),
-			},
-		},
+		EventPattern: statusChanges(machine, map[string]any{
+			"status": list("FAILED"),
+			"error":  []any{map[string]any{"anything-but": list(string(run.Rejected), string(run.Expired))}},
+		}),
 	})
 	cloudwatch.NewCfnAlarm(s.Stack, jsii.String("FailureAlarm"), &cloudwatch.CfnAlarmProps{
 		AlarmName:          jsii.String(alarmName),
@@ -57,12 +51,7 @@ func (s *workflowStack) alarmedTopic(id string) awssns.Topic {
 // alarmTopic returns the ARN of a topic that carries the alarm alone.
 func (s *workflowStack) alarmTopic() *string {
 	topic := s.alarmedTopic("Alarms")
-	address := cdk.NewCfnParameter(s.Stack, jsii.String("AlarmEmail"), &cdk.CfnParameterProps{
-		Description:           jsii.String("One more address for the alarm on failed runs, which approvers and operators get anyway (optional)"),
-		Default:               "",
-		AllowedPattern:        jsii.String(`([^@,\s]+@[^@,\s]+)?`),
-		ConstraintDescription: jsii.String("must be one address, or empty"),
-	}).ValueAsString()
+	address := s.optionalAddress("AlarmEmail", "One more address for the alarm on failed runs, which approvers and operators get anyway (optional)")
 	subscription := awssns.NewCfnSubscription(s.Stack, jsii.String("AlarmSubscription"), &awssns.CfnSubscriptionProps{
 		TopicArn: topic.TopicArn(), Protocol: jsii.String("email"), Endpoint: address,
 	})

@@ -45,7 +45,7 @@ func TestSynthesized(t *testing.T) {
 	for _, handler := range handlers {
 		must(t, os.WriteFile(filepath.Join(from, handler.Name()), []byte(handler.Name()), 0o700))
 	}
-	must(t, synthesize(binaries(from), out))
+	must(t, synthesize(from, out))
 
 	read := func(name string) (parsed template) {
 		data, err := os.ReadFile(filepath.Join(out, name+".template.json"))

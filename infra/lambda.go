@@ -14,11 +14,7 @@ import (
 	"ecsodus/pkg/run"
 )
 
-// stepRole returns the name of a function's role, or the build's. The names are fixed so that the
-// roles in another account can trust them.
-func stepRole(name string) string { return "ecsodus-step-" + name }
-
-// buildRole is the stepRole argument of the build.
+// buildRole stands for the build where a role goes by its function's name.
 const buildRole = "terraform"
 
 func (s *workflowStack) function(f hosted.Function) awslambda.Function {
@@ -58,7 +54,7 @@ func (s *workflowStack) function(f hosted.Function) awslambda.Function {
 func (s *workflowStack) role(name, service string, logs awslogs.LogGroup, statements []iam.PolicyStatement) iam.IRole {
 	statements = append(statements, allow(list("logs:CreateLogStream", "logs:PutLogEvents"), list(*logs.LogGroupArn())))
 	role := iam.NewRole(s.Stack, jsii.String(name+"-role"), &iam.RoleProps{
-		RoleName:       jsii.String(stepRole(name)),
+		RoleName:       jsii.String("ecsodus-step-" + name), // It is fixed, so that the roles in another account can trust it.
 		AssumedBy:      iam.NewServicePrincipal(jsii.String(service+".amazonaws.com"), nil),
 		InlinePolicies: &map[string]iam.PolicyDocument{"step": document(statements)},
 	})

@@ -16,19 +16,24 @@ import (
 )
 
 func main() {
-	if err := synthesize(binaries(cmp.Or(os.Getenv("ECSODUS_BINARIES"), ".build/linux-arm64")), ""); err != nil {
+	if err := synthesize(cmp.Or(os.Getenv("ECSODUS_BINARIES"), ".build/linux-arm64"), ""); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
 // synthesize writes the cloud assembly to outDir, or where the CDK CLI says if that is empty.
-func synthesize(from binaries, outDir string) error {
-	assets, err := from.stage()
+func synthesize(binaries, outDir string) error {
+	// Beside the binaries, so that they can be linked and not copied.
+	dir, err := os.MkdirTemp(binaries, "assets-")
 	if err != nil {
+		return fmt.Errorf("the compiled handlers are missing: %w\n  Run `make synth`, which builds them", err)
+	}
+	defer os.RemoveAll(dir)
+	assets := assets(dir)
+	if err := assets.link(binaries); err != nil {
 		return err
 	}
-	defer assets.remove()
 	defer jsii.Close()
 
 	props := &cdk.AppProps{AnalyticsReporting: jsii.Bool(false), Context: &map[string]any{

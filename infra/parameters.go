@@ -15,44 +15,38 @@ type parameters struct {
 	hasOwnState, oneApproves, hasApps, noSender               cdk.CfnCondition
 }
 
+const addressPattern = `[^@,\s]+@[^@,\s]+`
+
 func (s *workflowStack) newParameters() parameters {
-	const address = `[^@,\s]+@[^@,\s]+`
-	add := func(name, description string, props cdk.CfnParameterProps) *string {
-		props.Description = &description
-		return cdk.NewCfnParameter(s.Stack, &name, &props).ValueAsString()
-	}
+	const addresses = addressPattern + `(\s*,\s*` + addressPattern + `)*`
 	shared := func(setting setup.Setting) *string {
-		return add(setting.Name, setting.Description, cdk.CfnParameterProps{
+		return s.parameter(setting.Name, setting.Description, cdk.CfnParameterProps{
 			Default: setting.Default, AllowedPattern: &setting.Pattern, ConstraintDescription: &setting.Constraint, MaxLength: jsii.Number(setting.MaxLength),
 		})
 	}
 	p := parameters{
 		apps: shared(setup.Apps), boundary: shared(setup.Boundary), rolePath: shared(setup.RolePath),
-		approvers: add("Approvers", "Who is asked to approve, and told how each run ends: addresses, with commas between them", cdk.CfnParameterProps{
-			AllowedPattern:        jsii.String(address + `(\s*,\s*` + address + `)*`),
+		approvers: s.parameter("Approvers", "Who is asked to approve, and told how each run ends: addresses, with commas between them", cdk.CfnParameterProps{
+			AllowedPattern:        jsii.String(addresses),
 			ConstraintDescription: jsii.String("must be one or more addresses, with commas between them"),
 		}),
-		requiredApprovals: add("RequiredApprovals", "How many of the approvers must approve each request. One rejection ends the run", cdk.CfnParameterProps{
+		requiredApprovals: s.parameter("RequiredApprovals", "How many of the approvers must approve each request. One rejection ends the run", cdk.CfnParameterProps{
 			Type: jsii.String("Number"), Default: 1, MinValue: jsii.Number(1),
 		}),
-		operators: add("Operators", "Who else is told how each run ends, and why it was rejected: addresses, with commas between them (optional)", cdk.CfnParameterProps{
+		operators: s.parameter("Operators", "Who else is told how each run ends, and why it was rejected: addresses, with commas between them (optional)", cdk.CfnParameterProps{
 			Default:               "",
-			AllowedPattern:        jsii.String(`(` + address + `(\s*,\s*` + address + `)*)?`),
+			AllowedPattern:        jsii.String(`(` + addresses + `)?`),
 			ConstraintDescription: jsii.String("must be empty, or addresses with commas between them"),
 		}),
-		sender: add("Sender", "The address that mail comes from, which SES must have verified in this region. Without one, requests go through SNS", cdk.CfnParameterProps{
-			Default:               "",
-			AllowedPattern:        jsii.String(`(` + address + `)?`),
-			ConstraintDescription: jsii.String("must be one address, or empty"),
-		}),
+		sender: s.optionalAddress("Sender", "The address that mail comes from, which SES must have verified in this region. Without one, requests go through SNS"),
 		// An execution lasts a year at most, and waits twice.
-		approvalSeconds: add("ApprovalSeconds", "How long an approval waits before it stops the run", cdk.CfnParameterProps{
+		approvalSeconds: s.parameter("ApprovalSeconds", "How long an approval waits before it stops the run", cdk.CfnParameterProps{
 			Type: jsii.String("Number"), Default: 7 * 24 * 3600, MinValue: jsii.Number(1), MaxValue: jsii.Number(180 * 24 * 3600),
 		}),
-		pollSeconds: add("PollSeconds", "How long a step waits between looks at a stack or a backup", cdk.CfnParameterProps{
+		pollSeconds: s.parameter("PollSeconds", "How long a step waits between looks at a stack or a backup", cdk.CfnParameterProps{
 			Type: jsii.String("Number"), Default: 10, MinValue: jsii.Number(1), MaxValue: jsii.Number(60),
 		}),
-		ownState: add("OwnStateBucket", "A bucket of yours that a run may name with --state-bucket (optional)", cdk.CfnParameterProps{Default: ""}),
+		ownState: s.parameter("OwnStateBucket", "A bucket of yours that a run may name with --state-bucket (optional)", cdk.CfnParameterProps{Default: ""}),
 	}
 	noSender, oneApproves := cdk.Fn_ConditionEquals(p.sender, ""), cdk.Fn_ConditionEquals(p.requiredApprovals, "1")
 	p.hasOwnState, p.hasApps = s.given("HasOwnStateBucket", p.ownState), s.given("HasApps", p.apps)
@@ -60,6 +54,17 @@ func (s *workflowStack) newParameters() parameters {
 	cdk.NewCfnRule(s.Stack, jsii.String("SeveralApproveByMail"), &cdk.CfnRuleProps{RuleCondition: noSender}).AddAssertion(oneApproves,
 		jsii.String("Only mailed links tell several approvers apart. Give a Sender, or set RequiredApprovals to 1"))
 	return p
+}
+
+func (s *workflowStack) parameter(name, description string, props cdk.CfnParameterProps) *string {
+	props.Description = &description
+	return cdk.NewCfnParameter(s.Stack, &name, &props).ValueAsString()
+}
+
+func (s *workflowStack) optionalAddress(name, description string) *string {
+	return s.parameter(name, description, cdk.CfnParameterProps{
+		Default: "", AllowedPattern: jsii.String(`(` + addressPattern + `)?`), ConstraintDescription: jsii.String("must be one address, or empty"),
+	})
 }
 
 func (s *workflowStack) condition(id string, expression cdk.ICfnConditionExpression) cdk.CfnCondition {

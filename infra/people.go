@@ -23,7 +23,7 @@ func (s *workflowStack) peoplePolicies() {
 	answers := list(*s.artefacts.ArnForObjects(jsii.String(phase.Artefact(run.ObjectionsFolder("*") + "/*"))))
 	for _, name := range list(run.VotesFolder("*")+"/*", run.DecisionFile("*")) {
 		objects := s.artefacts.ArnForObjects(jsii.String(phase.Artefact(name)))
-		answers = append(answers, *cdk.Fn_ConditionIf(s.parameters.oneApproves.LogicalId(), objects, cdk.Aws_NO_VALUE()).ToString())
+		answers = append(answers, *choice(s.parameters.oneApproves, objects, cdk.Aws_NO_VALUE()))
 	}
 	s.managedPolicy("approver", "Approve and reject ecsodus runs with the CLI", append(s.artefactAccess(list(phase.Artefact("*"), run.TokensFolder+"/*"), nil),
 		slices.Concat(s.statements(hosted.WakeExecutions), s.statements(hosted.DescribeExecutions),

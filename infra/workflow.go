@@ -148,14 +148,13 @@ func (s *workflowStack) stateMachine() sfn.StateMachine {
 // watchForAborts gives an ending to the executions that never reach their own.
 func (s *workflowStack) watchForAborts(machine sfn.StateMachine) {
 	awsevents.NewRule(s.Stack, jsii.String("Aborts"), &awsevents.RuleProps{
-		EventPattern: &awsevents.EventPattern{
-			Source:     jsii.Strings("aws.states"),
-			DetailType: jsii.Strings("Step Functions Execution Status Change"),
-			Detail: &map[string]any{
-				"status":          list("ABORTED", "TIMED_OUT", "FAILED"),
-				"stateMachineArn": list(*machine.StateMachineArn()),
-			},
-		},
-		Targets: &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(s.functions["aborted"], nil)},
+		EventPattern: statusChanges(machine, map[string]any{"status": list("ABORTED", "TIMED_OUT", "FAILED")}),
+		Targets:      &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(s.functions["aborted"], nil)},
 	})
+}
+
+// statusChanges matches the events of the machine's executions that have this detail.
+func statusChanges(machine sfn.StateMachine, detail map[string]any) *awsevents.EventPattern {
+	detail["stateMachineArn"] = list(*machine.StateMachineArn())
+	return &awsevents.EventPattern{Source: jsii.Strings("aws.states"), DetailType: jsii.Strings("Step Functions Execution Status Change"), Detail: &detail}
 }
