@@ -128,10 +128,7 @@ func (s *workflowStack) endpoint() *string {
 }
 
 func (s *workflowStack) stateMachine() sfn.StateMachine {
-	definition := workflow.Define(s.Stack, workflow.Workers{
-		Function:  func(name string) awslambda.IFunction { return s.functions[name] },
-		Terraform: s.buildProject(),
-	})
+	definition := workflow.Define(s.Stack, s.functions, s.buildProject())
 	machine := sfn.NewStateMachine(s.Stack, jsii.String("Machine"), &sfn.StateMachineProps{
 		StateMachineName: jsii.String(machineName),
 		DefinitionBody:   sfn.DefinitionBody_FromChainable(definition),

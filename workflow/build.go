@@ -58,7 +58,7 @@ func (s *step) buildingBeside(function string) {
 
 func (s *step) build(what, job string) sfn.TaskStateBase {
 	return tasks.NewCodeBuildStartBuild(s.scope, s.id(what), &tasks.CodeBuildStartBuildProps{
-		Project:            s.Terraform,
+		Project:            s.terraform,
 		IntegrationPattern: sfn.IntegrationPattern_RUN_JOB,
 		EnvironmentVariablesOverride: &map[string]*awscodebuild.BuildEnvironmentVariable{
 			run.EnvJob:    {Value: sfn.JsonPath_StringAt(&job)},

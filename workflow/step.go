@@ -33,7 +33,9 @@ func (m *machine) step(declared *phase.Step) *step {
 		s.building()
 	}
 	if declared.Long {
-		s.waiting()
+		// It may answer "not yet", or hand over to another call of its own.
+		s.on(run.Wait, s.wait("wait").Next(s.task))
+		s.on(run.Again, s.task)
 	}
 	return s
 }
@@ -56,7 +58,7 @@ func (m *machine) approval(gate run.Gate) *step {
 		"gate":    string(gate),
 	})))
 	s.listener = tasks.NewLambdaInvoke(m.scope, s.id("wait"), &tasks.LambdaInvokeProps{
-		LambdaFunction:     m.Function("ask"),
+		LambdaFunction:     m.functions["ask"],
 		IntegrationPattern: sfn.IntegrationPattern_WAIT_FOR_TASK_TOKEN,
 		Payload: sfn.TaskInput_FromObject(&map[string]any{
 			"state.$": "$",
@@ -74,21 +76,8 @@ func (m *machine) approval(gate run.Gate) *step {
 	return s
 }
 
-// waiting lets the step answer "not yet", or hand over to another call of its own.
-func (s *step) waiting() {
-	s.on(run.Wait, s.wait("wait").Next(s.task))
-	s.on(run.Again, s.task)
-}
-
 func (s *step) wait(what string) sfn.Wait {
 	return sfn.NewWait(s.scope, s.id(what), &sfn.WaitProps{Time: sfn.WaitTime_SecondsPath(jsii.String("$.pollSeconds"))})
-}
-
-func (s *step) leadTo(next sfn.IChainable) {
-	if s.listener != nil {
-		s.listener.Next(next)
-	}
-	s.on(run.Continue, next)
 }
 
 func (s *step) on(answer run.Next, next sfn.IChainable) {

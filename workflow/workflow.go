@@ -15,17 +15,9 @@ import (
 	"ecsodus/pkg/run"
 )
 
-// Workers are what the state machine calls.
-type Workers struct {
-	// Function returns the function built from the folder of this name in lambdas/.
-	Function func(name string) awslambda.IFunction
-	// Terraform is the project that runs builds.
-	Terraform awscodebuild.IProject
-}
-
-// Define returns the state machine's first state.
-func Define(scope constructs.Construct, workers Workers) sfn.IChainable {
-	m := &machine{scope: scope, Workers: workers}
+// Define returns the state machine's first state. It calls functions, which go by their folders in lambdas/, and has the project terraform run its builds.
+func Define(scope constructs.Construct, functions map[string]awslambda.Function, terraform awscodebuild.IProject) sfn.IChainable {
+	m := &machine{scope: scope, functions: functions, terraform: terraform}
 	m.end = m.ending()
 
 	steps := map[*phase.Step]*step{}
@@ -37,7 +29,10 @@ func Define(scope constructs.Construct, workers Workers) sfn.IChainable {
 		if following := declared.After(run.Continue); following != nil {
 			next = steps[following].task
 		}
-		s.leadTo(next)
+		s.on(run.Continue, next)
+		if s.listener != nil {
+			s.listener.Next(next)
+		}
 		if declared.SkipsTo != nil {
 			s.on(run.Skip, steps[declared.SkipsTo].task)
 		}
@@ -53,8 +48,9 @@ func Define(scope constructs.Construct, workers Workers) sfn.IChainable {
 }
 
 type machine struct {
-	Workers
-	scope constructs.Construct
+	scope     constructs.Construct
+	functions map[string]awslambda.Function
+	terraform awscodebuild.IProject
 	// end is where every path goes at last.
 	end sfn.IChainable
 }
@@ -79,7 +75,7 @@ func (m *machine) ending() sfn.IChainable {
 // invoke calls a function with a payload, by default the state, and takes its answer as the new state.
 func (m *machine) invoke(id, function string, payload sfn.TaskInput) tasks.LambdaInvoke {
 	task := tasks.NewLambdaInvoke(m.scope, jsii.String(id), &tasks.LambdaInvokeProps{
-		LambdaFunction:           m.Function(function),
+		LambdaFunction:           m.functions[function],
 		Payload:                  payload,
 		OutputPath:               jsii.String("$.Payload"),
 		RetryOnServiceExceptions: jsii.Bool(false),
