@@ -50,16 +50,8 @@ type Resource struct {
 	Node *Node
 }
 
-// Error is a fault at one place in a template.
-type Error struct {
-	Line    int
-	Message string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
-
 func errorAt(line int, format string, args ...any) error {
-	return &Error{Line: line, Message: fmt.Sprintf(format, args...)}
+	return fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))
 }
 
 // Parse reads a template in YAML or JSON. It refuses one whose text does not show what is
@@ -86,8 +78,21 @@ func parse(text []byte) (*Template, error) {
 		return nil, macroError(transform.Key.Line, "Transform")
 	}
 	t := &Template{Root: root, JSON: isJSON, byID: map[string]*Resource{}}
-	if err := t.readResources(); err != nil {
-		return nil, err
+	section := root.Entry("Resources")
+	if section == nil {
+		return nil, errorAt(root.Line, "this is not a CloudFormation template: it has no Resources section")
+	}
+	// Copilot's StackSet starts out with an empty section.
+	if !section.Value.IsNull() && !section.Value.IsMap() {
+		return nil, errorAt(section.Key.Line, "Resources must be a map from logical ids to resources")
+	}
+	for _, e := range section.Value.Entries {
+		r, err := readResource(e)
+		if err != nil {
+			return nil, err
+		}
+		t.Resources = append(t.Resources, r)
+		t.byID[r.LogicalID] = r
 	}
 	return t, nil
 }
@@ -142,26 +147,6 @@ func refuseAmbiguity(n *Node) error {
 
 func macroError(line int, name string) error {
 	return errorAt(line, "%s runs a macro, which hides the real resources", name)
-}
-
-func (t *Template) readResources() error {
-	section := t.Root.Entry("Resources")
-	if section == nil {
-		return errorAt(t.Root.Line, "this is not a CloudFormation template: it has no Resources section")
-	}
-	// Copilot's StackSet starts out with an empty section.
-	if !section.Value.IsNull() && !section.Value.IsMap() {
-		return errorAt(section.Key.Line, "Resources must be a map from logical ids to resources")
-	}
-	for _, e := range section.Value.Entries {
-		r, err := readResource(e)
-		if err != nil {
-			return err
-		}
-		t.Resources = append(t.Resources, r)
-		t.byID[r.LogicalID] = r
-	}
-	return nil
 }
 
 func readResource(e Entry) (*Resource, error) {

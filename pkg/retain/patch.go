@@ -110,7 +110,7 @@ func parseFor(text []byte, o Options) (*cfn.Template, error) {
 		case r == nil:
 			return nil, fmt.Errorf("the template has no nested stack %s to give a new TemplateURL", id)
 		case r.Type != cfn.StackType || r.Properties.Get("TemplateURL") == nil:
-			return nil, &cfn.Error{Line: r.Line, Message: fmt.Sprintf("%s (%s) is not a nested stack with a TemplateURL", id, r.Type)}
+			return nil, fmt.Errorf("line %d: %s (%s) is not a nested stack with a TemplateURL", r.Line, id, r.Type)
 		case o.TemplateURLs[id] == "":
 			return nil, fmt.Errorf("the new TemplateURL of %s is empty", id)
 		}
@@ -162,8 +162,8 @@ func addMarker(e *editor, r *cfn.Resource) error {
 	case metadata.Value.IsNull() || metadata.Value.IsMap() && len(metadata.Value.Entries) == 0:
 		e.replace(*metadata, alone)
 	case !metadata.Value.IsMap():
-		return &cfn.Error{Line: metadata.Key.Line, Message: fmt.Sprintf(
-			"the Metadata of %s is not a plain map, so it cannot take the key %s; patch without the metadata fallback", r.LogicalID, MarkerKey)}
+		return fmt.Errorf("line %d: the Metadata of %s is not a plain map, so it cannot take the key %s; patch without the metadata fallback",
+			metadata.Key.Line, r.LogicalID, MarkerKey)
 	case metadata.Value.Entry(MarkerKey) != nil:
 		e.replace(*metadata.Value.Entry(MarkerKey), value)
 	default:

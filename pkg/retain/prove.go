@@ -100,7 +100,7 @@ func (p *proof) compare(path string, before, after *cfn.Node) {
 	switch {
 	case before.Kind != after.Kind || before.Tag != after.Tag || before.Text != after.Text:
 		p.refuse(after.Line, "%s was changed", path)
-	case !sameType(before, after):
+	case (before.Style == cfn.Plain) != (after.Style == cfn.Plain):
 		p.refuse(after.Line, "%s gained or lost its quotes, which can change its type", path)
 	case len(before.Items) != len(after.Items):
 		p.refuse(after.Line, "%s had %d items and now has %d", path, len(before.Items), len(after.Items))
@@ -110,10 +110,6 @@ func (p *proof) compare(path string, before, after *cfn.Node) {
 		}
 		p.compareEntries(path, before, after)
 	}
-}
-
-func sameType(before, after *cfn.Node) bool {
-	return (before.Style == cfn.Plain) == (after.Style == cfn.Plain)
 }
 
 func (p *proof) compareEntries(path string, before, after *cfn.Node) {
