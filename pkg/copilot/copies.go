@@ -38,7 +38,7 @@ func restoreTemplates(ctx context.Context, cfg aws.Config, inv *inventory.Invent
 		}
 		// Every region's bucket is in the app's account.
 		client := cloud.S3(cloud.In(cfg, stack.Region))
-		deployed, err := resume.Do(ctx, "copy "+stack.Path, func() (restored, error) { return findCopy(ctx, client, bucket, stack, inv.Stack(stack.Parent)) })
+		deployed, err := resume.Do(ctx, "copy "+stack.Path, func() (templateCopy, error) { return findCopy(ctx, client, bucket, stack, inv.Stack(stack.Parent)) })
 		if err != nil {
 			return err
 		}
@@ -49,25 +49,31 @@ func restoreTemplates(ctx context.Context, cfg aws.Config, inv *inventory.Invent
 	return nil
 }
 
-// restored is the copy that a stack was deployed from. It is empty if there is none that it must be.
-type restored struct{ Address, Text string }
+// templateCopy is a template in the artifact bucket.
+type templateCopy struct{ Address, Text string }
 
-func findCopy(ctx context.Context, client *s3.Client, bucket string, stack, parent *inventory.Stack) (restored, error) {
+// findCopy returns the copy that a stack was deployed from, which is empty if there is none that it must be. GetTemplate
+// cannot tell some apart. The newest is not good enough, since a deploy that failed leaves its copy too. A parent names its child's.
+func findCopy(ctx context.Context, client *s3.Client, bucket string, stack, parent *inventory.Stack) (templateCopy, error) {
 	var matches []templateCopy
 	for _, folder := range copyFolders(stack) {
 		found, err := matchingCopies(ctx, client, bucket, folder, stack.Template)
 		if err != nil {
-			return restored{}, fmt.Errorf("looking in s3://%s/%s for the template of %s, whose \"?\" may stand for another character: %w", bucket, folder, stack.Path, err)
+			return templateCopy{}, fmt.Errorf("looking in s3://%s/%s for the template of %s, whose \"?\" may stand for another character: %w", bucket, folder, stack.Path, err)
 		}
 		matches = append(matches, found...)
 	}
-	if deployed, sure := onlyCopy(matches, parent); sure {
-		return restored{"s3://" + bucket + "/" + deployed.key, deployed.text}, nil
+	named := slices.DeleteFunc(slices.Clone(matches), func(c templateCopy) bool {
+		return parent == nil || !strings.Contains(parent.Template+parent.Parameters["AddonsTemplateURL"], strings.TrimPrefix(c.Address, "s3://"+bucket+"/"))
+	})
+	if len(named) > 0 {
+		matches = named
 	}
-	return restored{}, nil
+	if len(matches) == 0 || slices.ContainsFunc(matches, func(c templateCopy) bool { return c.Text != matches[0].Text }) {
+		return templateCopy{}, nil
+	}
+	return matches[0], nil
 }
-
-type templateCopy struct{ key, text string }
 
 // copyFolders says where a stack's template can lie. Copilot keeps none for the app stack or the
 // StackSet, a pipeline's is not named by its digest, and tasks are never patched.
@@ -102,7 +108,7 @@ func matchingCopies(ctx context.Context, client *s3.Client, bucket, folder, retu
 		}
 		named := path.Base(key) == fmt.Sprintf("%x.yml", sha256.Sum256([]byte(text)))
 		if named && utf8.ValidString(text) && cfn.AsReturned(text) == returned {
-			matches = append(matches, templateCopy{key, text})
+			matches = append(matches, templateCopy{"s3://" + bucket + "/" + key, text})
 		}
 	}
 	return matches, cloud.Unless(err, "NoSuchBucket")
@@ -116,21 +122,4 @@ func readObject(ctx context.Context, client *s3.Client, bucket, key string, limi
 	defer object.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(object.Body, limit))
 	return string(text), err
-}
-
-// onlyCopy picks the deployed one among copies that GetTemplate cannot tell apart. The newest is not
-// good enough, since a deploy that failed leaves its copy too. A parent names its child's.
-func onlyCopy(matches []templateCopy, parent *inventory.Stack) (templateCopy, bool) {
-	if parent != nil {
-		named := slices.DeleteFunc(slices.Clone(matches), func(c templateCopy) bool {
-			return !strings.Contains(parent.Template+parent.Parameters["AddonsTemplateURL"], c.key)
-		})
-		if len(named) > 0 {
-			matches = named
-		}
-	}
-	if len(matches) == 0 || slices.ContainsFunc(matches, func(c templateCopy) bool { return c.text != matches[0].text }) {
-		return templateCopy{}, false
-	}
-	return matches[0], true
 }
