@@ -31,7 +31,7 @@ func (a association) id() string { return aws.ToString(a.DomainName) + "," + a.s
 
 // addAppRunnerDomains adds the custom domains of each Request-Driven Web Service, and notes the records
 // that Copilot wrote for them. Once a service's stack is gone, the association that its root owns still tells.
-func (d *domain) addAppRunnerDomains(ctx context.Context, reached accounts, written map[inventory.RecordKey]writing) error {
+func (d *domain) addAppRunnerDomains(ctx context.Context, reached accounts) error {
 	for stack, r := range d.inv.Resources() {
 		if r.Type != appRunnerServiceType || r.PhysicalID == "" || stack.Kind != inventory.KindWorkload {
 			continue
@@ -41,7 +41,7 @@ func (d *domain) addAppRunnerDomains(ctx context.Context, reached accounts, writ
 			return err
 		}
 		for _, a := range associations {
-			d.addAssociation(stack, a, written)
+			d.addAssociation(stack, a)
 		}
 	}
 	for root, object := range d.inv.Owned() {
@@ -54,13 +54,13 @@ func (d *domain) addAppRunnerDomains(ctx context.Context, reached accounts, writ
 			return err
 		}
 		if i := slices.IndexFunc(associations, func(a association) bool { return a.id() == object.ID }); i >= 0 {
-			d.noteAssociation(associations[i], "a custom resource of root "+root.Name, written)
+			d.noteAssociation(associations[i], "a custom resource of root "+root.Name)
 		}
 	}
 	return nil
 }
 
-func (d *domain) addAssociation(stack *inventory.Stack, a association, written map[inventory.RecordKey]writing) {
+func (d *domain) addAssociation(stack *inventory.Stack, a association) {
 	name := aws.ToString(a.DomainName)
 	o := &inventory.OutOfBand{
 		Origin:   fmt.Sprintf("No handle names the custom domain %s of the service.", name),
@@ -69,7 +69,7 @@ func (d *domain) addAssociation(stack *inventory.Stack, a association, written m
 	if handle := d.associator(stack, name); handle != "" {
 		writer := handle + " of " + stack.Path
 		o = &inventory.OutOfBand{Origin: fmt.Sprintf("The custom domain %s was associated by %s.", name, writer)}
-		d.noteAssociation(a, writer, written)
+		d.noteAssociation(a, writer)
 	}
 	d.place(stack, &inventory.Resource{LogicalID: "domain:" + name, Type: associationType, PhysicalID: a.id(), OutOfBand: o})
 }
@@ -87,16 +87,10 @@ func (d *domain) associator(stack *inventory.Stack, name string) string {
 }
 
 // noteAssociation notes an association's records. Copilot's handler writes them all in the root zone.
-func (d *domain) noteAssociation(a association, writer string, written map[inventory.RecordKey]writing) {
-	note := func(name *string, value, purpose string) {
-		key := inventory.RecordKey{Zone: d.inv.RootZoneID, Name: inventory.DNSName(aws.ToString(name)), Type: "CNAME"}
-		if _, noted := written[key]; !noted {
-			written[key] = writing{writer: writer, purpose: purpose, intact: holds(value)}
-		}
-	}
-	note(a.DomainName, a.target, "as App Runner's custom domain")
+func (d *domain) noteAssociation(a association, writer string) {
+	d.note(d.inv.RootZoneID, aws.ToString(a.DomainName), "CNAME", writing{writer, "as App Runner's custom domain", holds(a.target)})
 	for _, record := range a.CertificateValidationRecords {
-		note(record.Name, aws.ToString(record.Value), "and App Runner cannot renew the certificate without it")
+		d.note(d.inv.RootZoneID, aws.ToString(record.Name), "CNAME", writing{writer, "and App Runner cannot renew the certificate without it", holds(aws.ToString(record.Value))})
 	}
 }
 

@@ -165,10 +165,6 @@ func workloadStackName(app, env, workload string) string {
 	return name[:min(len(name), maxStackName)]
 }
 
-func isHome(inv *inventory.Inventory, env inventory.Environment) bool {
-	return env.Account == inv.Account && env.Region == inv.Region
-}
-
 // markMissingEnvironments gives a Problem to each environment that was read and has no stack.
 func markMissingEnvironments(inv *inventory.Inventory, found []candidate) {
 	for i, env := range inv.Environments {

@@ -40,11 +40,11 @@ func addDomainObjects(ctx context.Context, reached accounts, inv *inventory.Inve
 		return err
 	}
 	d.addCertificates(certificates)
-	written := d.writtenRecords(certificates)
-	if err := d.addAppRunnerDomains(ctx, reached, written); err != nil {
+	d.noteRecords(certificates)
+	if err := d.addAppRunnerDomains(ctx, reached); err != nil {
 		return err
 	}
-	d.addRecords(zones, written)
+	d.addRecords(zones)
 	return nil
 }
 
@@ -60,10 +60,11 @@ type domain struct {
 	held map[string]bool
 	// distributions holds the domain name of each of the app's distributions, by id.
 	distributions map[string]string
+	written       map[inventory.RecordKey]writing
 }
 
 func newDomain(inv *inventory.Inventory) *domain {
-	d := &domain{inv: inv, scopes: inv.Scopes(), owners: map[string]*inventory.EarlierRoot{}, held: map[string]bool{}}
+	d := &domain{inv: inv, scopes: inv.Scopes(), owners: map[string]*inventory.EarlierRoot{}, held: map[string]bool{}, written: map[inventory.RecordKey]writing{}}
 	for _, root := range inv.Reopened {
 		for _, object := range root.Owned {
 			d.held[object.ID] = true

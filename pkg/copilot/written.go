@@ -22,27 +22,37 @@ type writing struct {
 	intact func(types.ResourceRecordSet) bool
 }
 
-// writtenRecords works out the records that Copilot's handlers wrote. Once an environment's stack is
+// note keeps the first writing of each record.
+func (d *domain) note(zone, name, recordType string, w writing) {
+	key := inventory.RecordKey{Zone: zone, Name: inventory.DNSName(name), Type: recordType}
+	if _, noted := d.written[key]; !noted && zone != "" {
+		d.written[key] = w
+	}
+}
+
+// noteRecords works out the records that Copilot's handlers wrote. Once an environment's stack is
 // gone, the certificate and load balancer that its root owns still tell.
-func (d *domain) writtenRecords(certificates []*certificate) map[inventory.RecordKey]writing {
-	written := map[inventory.RecordKey]writing{}
-	note := func(zone, name, recordType string, w writing) {
-		key := inventory.RecordKey{Zone: zone, Name: inventory.DNSName(name), Type: recordType}
-		if _, noted := written[key]; !noted && zone != "" {
-			written[key] = w
+func (d *domain) noteRecords(certificates []*certificate) {
+	alias := func(place inventory.Place, handle, name string) {
+		d.note(d.zoneFor(name, place.Environment), name, "A", writing{writer: handle + " of " + place.Path, purpose: "as an alias", intact: d.pointsInto(place)})
+	}
+	delegate := func(environment, owner string) {
+		d.note(zoneOf(d.app, "AppHostedZone"), environment+"."+d.inv.App+"."+d.inv.Domain, "NS",
+			writing{writer: "DelegateDNSAction of " + owner, purpose: "to delegate its domain"})
+	}
+	for _, stack := range d.inv.Stacks {
+		if stack.Kind == inventory.KindEnvironment {
+			delegate(stack.Environment, stack.Path)
 		}
 	}
-	alias := func(place inventory.Place, handle, name string) {
-		note(d.zoneFor(name, place.Environment), name, "A", writing{writer: handle + " of " + place.Path, purpose: "as an alias", intact: d.pointsInto(place)})
-	}
-	for _, place := range d.environments() {
-		name := place.Environment + "." + d.inv.App + "." + d.inv.Domain
-		note(zoneOf(d.app, "AppHostedZone"), name, "NS", writing{writer: "DelegateDNSAction of " + place.Path, purpose: "to delegate its domain"})
+	for _, root := range d.inv.Earlier {
+		if place := mainPlace(root); place.Kind == inventory.KindEnvironment {
+			delegate(place.Environment, place.Path)
+		}
 	}
 	for _, env := range d.inv.Environments {
-		if !isHome(d.inv, env) {
-			note(zoneOf(d.app, "AppHostedZone"), env.Name+"."+d.inv.App+"."+d.inv.Domain, "NS",
-				writing{writer: "DelegateDNSAction of environment " + env.Name, purpose: "to delegate its domain"})
+		if (site{env.Account, env.Region}) != homeOf(d.inv) {
+			delegate(env.Name, "environment "+env.Name)
 		}
 	}
 	for stack, r := range d.inv.Resources() {
@@ -66,7 +76,7 @@ func (d *domain) writtenRecords(certificates []*certificate) map[inventory.Recor
 		for _, option := range c.DomainValidationOptions {
 			name := aws.ToString(option.DomainName)
 			if asked := option.ResourceRecord; asked != nil {
-				note(d.zoneFor(name, c.place.Environment), aws.ToString(asked.Name), string(asked.Type),
+				d.note(d.zoneFor(name, c.place.Environment), aws.ToString(asked.Name), string(asked.Type),
 					writing{writer: writer, purpose: "and the certificate cannot be renewed without it", intact: holds(aws.ToString(asked.Value))})
 			}
 			// Beside the environment's own domain and its wildcard, a certificate's names are the aliases.
@@ -75,19 +85,6 @@ func (d *domain) writtenRecords(certificates []*certificate) map[inventory.Recor
 			}
 		}
 	}
-	return written
-}
-
-// environments returns the place of each environment stack, whether or not it still exists.
-func (d *domain) environments() []inventory.Place {
-	var places []inventory.Place
-	for _, stack := range d.inv.Stacks {
-		places = append(places, stack.Place)
-	}
-	for _, root := range d.inv.Earlier {
-		places = append(places, mainPlace(root))
-	}
-	return slices.DeleteFunc(places, func(p inventory.Place) bool { return p.Kind != inventory.KindEnvironment })
 }
 
 // aliasNames reads a workload's list, or an environment's JSON of lists by workload.

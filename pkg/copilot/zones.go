@@ -80,7 +80,7 @@ func (d *domain) claims() []claim {
 	return claims
 }
 
-func (d *domain) addRecords(zones []zone, written map[inventory.RecordKey]writing) {
+func (d *domain) addRecords(zones []zone) {
 	claims := d.claims()
 	d.addForeignZones(claims)
 	for _, z := range zones {
@@ -89,7 +89,7 @@ func (d *domain) addRecords(zones []zone, written map[inventory.RecordKey]writin
 			key := inventory.RecordKey{
 				Zone: z.id, Name: inventory.DNSName(aws.ToString(record.Name)), Type: string(record.Type), SetID: aws.ToString(record.SetIdentifier),
 			}
-			w, byCopilot := written[key]
+			w, byCopilot := d.written[key]
 			ofTheZone := key.Name == zoneName && (record.Type == types.RRTypeNs || record.Type == types.RRTypeSoa)
 			declared := slices.ContainsFunc(claims, func(c claim) bool { return c.Exact && c.MayBe(key, zoneName) })
 			if ofTheZone || declared || z.root && !byCopilot {
