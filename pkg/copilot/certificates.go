@@ -82,7 +82,7 @@ func (d *domain) readCertificates(ctx context.Context, reached accounts) ([]*cer
 		described, err := client.DescribeCertificate(ctx, &acm.DescribeCertificateInput{CertificateArn: &id})
 		if err == nil && described.Certificate != nil {
 			c.CertificateDetail = *described.Certificate
-		} else if err != nil && !certificateGone(err) {
+		} else if cloud.Unless(err, certificateGone) != nil {
 			return nil, fmt.Errorf("reading certificate %s: %w", id, err)
 		}
 		if c.handle != "" {
@@ -100,7 +100,7 @@ func (d *domain) isHandle(stack *inventory.Stack, r *inventory.Resource) bool {
 	return err == nil && stack.CopilotHandles(template.Resource(r.LogicalID))
 }
 
-func certificateGone(err error) bool { return cloud.ErrorCode(err) == "ResourceNotFoundException" }
+const certificateGone = "ResourceNotFoundException"
 
 // mainPlace returns where a root's environment stack was, or else its workload's.
 func mainPlace(root inventory.EarlierRoot) (place inventory.Place) {
@@ -128,10 +128,8 @@ func (d *domain) taggedCertificates(ctx context.Context, client *acm.Client) (ma
 		// Only the stack is noted: the certificate may be a stranger's.
 		path, err := resume.Do(ctx, "certificate "+id, func() (string, error) {
 			listed, err := client.ListTagsForCertificate(ctx, &acm.ListTagsForCertificateInput{CertificateArn: &id})
-			if certificateGone(err) {
-				return "", nil
-			} else if err != nil {
-				return "", err
+			if err != nil {
+				return "", cloud.Unless(err, certificateGone)
 			}
 			if stack := d.stackTagged(listed.Tags); stack != nil {
 				return stack.Path, nil
@@ -154,13 +152,13 @@ func (d *domain) stackTagged(list []types.Tag) *inventory.Stack {
 	for _, tag := range list {
 		tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
 	}
-	if tags["copilot-application"] != d.inv.App || tags["aws:cloudformation:stack-id"] != "" {
+	if tags[tagApp] != d.inv.App || tags["aws:cloudformation:stack-id"] != "" {
 		return nil
 	}
-	if workload := d.inv.StackOf(inventory.KindWorkload, tags["copilot-environment"], tags["copilot-service"]); workload != nil {
+	if workload := d.inv.StackOf(inventory.KindWorkload, tags[tagEnvironment], tags[tagWorkload]); workload != nil {
 		return workload
 	}
-	return d.inv.StackOf(inventory.KindEnvironment, tags["copilot-environment"], "")
+	return d.inv.StackOf(inventory.KindEnvironment, tags[tagEnvironment], "")
 }
 
 func (d *domain) addCertificates(certificates []*certificate) {

@@ -79,7 +79,7 @@ func listingOf(listed []listedStack) listing {
 // ofApp returns the stacks that are in the inventory or carry the app's tag.
 func (l listing) ofApp(inv *inventory.Inventory) listing {
 	own := maps.Clone(l)
-	maps.DeleteFunc(own, func(_ string, s *inventory.Stack) bool { return s.Tags["copilot-application"] != inv.App })
+	maps.DeleteFunc(own, func(_ string, s *inventory.Stack) bool { return s.Tags[tagApp] != inv.App })
 	for _, stack := range inv.Stacks {
 		if listed := l[stack.ID]; listed != nil {
 			own[stack.ID] = listed
@@ -107,15 +107,6 @@ type stackReader struct {
 	since   *Since
 }
 
-// afresh always describes the stack, since a list does not show termination protection.
-func (l stackReader) afresh(ctx context.Context, cfg aws.Config, id string) (*inventory.Stack, error) {
-	stack, err := DescribeStack(ctx, cfg, id)
-	if err != nil || l.since.fill(stack) {
-		return stack, err
-	}
-	return readContents(ctx, cfg, stack)
-}
-
 // read reads a stack, unless an earlier turn has and it is still the same.
 func (l stackReader) read(ctx context.Context, cfg aws.Config, id string) (*inventory.Stack, error) {
 	listed := l.listing[id]
@@ -124,7 +115,7 @@ func (l stackReader) read(ctx context.Context, cfg aws.Config, id string) (*inve
 	}
 	var fresh *inventory.Stack
 	noted, err := resume.Do(ctx, "stack "+version(listed), func() (bare inventory.Stack, err error) {
-		if fresh, err = l.afresh(ctx, cfg, id); err != nil {
+		if fresh, err = readSince(ctx, cfg, id, l.since); err != nil {
 			return bare, err
 		}
 		// Which of these are secret is known only once every stack has been read, so none is noted.

@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"golang.org/x/sync/errgroup"
 
+	"ecsodus/pkg/cfn"
 	"ecsodus/pkg/cloud"
 	"ecsodus/pkg/inventory"
 	"ecsodus/pkg/resume"
@@ -174,7 +175,7 @@ func (l stackReader) readFamily(ctx context.Context, cfg aws.Config, c candidate
 	stack.Problem = cmp.Or(stack.Problem, c.problem)
 	family := []*inventory.Stack{stack}
 	for _, wrapper := range stack.Resources {
-		if wrapper.Type != "AWS::CloudFormation::Stack" || wrapper.PhysicalID == "" {
+		if wrapper.Type != cfn.StackType || wrapper.PhysicalID == "" {
 			continue
 		}
 		if strings.Count(stack.Path, "/") >= inventory.MaxNesting {

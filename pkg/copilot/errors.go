@@ -10,15 +10,9 @@ import (
 
 // NotFoundError is the caller's mistake: an unknown app, a wrong account, a misspelt name or an app past a limit.
 // Trying again cannot help. It is returned as a pointer.
-type NotFoundError struct {
-	message string
-}
+type NotFoundError struct{ error }
 
-func (e *NotFoundError) Error() string { return e.message }
-
-func notFound(format string, args ...any) error {
-	return &NotFoundError{fmt.Sprintf(format, args...)}
-}
+func notFound(format string, args ...any) error { return &NotFoundError{fmt.Errorf(format, args...)} }
 
 // alternatives says what there is instead of name, the nearest match first.
 func alternatives(name string, names []string) string {

@@ -115,7 +115,7 @@ var importable = []struct {
 	{regexp.MustCompile(`^subnet-[0-9a-f]{8,}$`), "AWS::EC2::Subnet"},
 	{regexp.MustCompile(`^sg-[0-9a-f]{8,}$`), "AWS::EC2::SecurityGroup"},
 	{regexp.MustCompile(`^vpce-[0-9a-f]{8,}$`), "AWS::EC2::VPCEndpoint"},
-	{regexp.MustCompile(`^arn:[^:]+:acm:[^:]+:[0-9]{12}:certificate/[\w-]+$`), "AWS::CertificateManager::Certificate"},
+	{regexp.MustCompile(`^arn:[^:]+:acm:[^:]+:[0-9]{12}:certificate/[\w-]+$`), certificateType},
 }
 
 // addLiteral adds the ids in a comma list that the stack's own template spells out. An id that came

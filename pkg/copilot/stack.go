@@ -53,12 +53,21 @@ func listSites(ctx context.Context, reached accounts, inv *inventory.Inventory) 
 // ReadStack reads one stack afresh, by id. It leaves Place and the importers of exports empty.
 // A stack that is gone has the status DELETE_COMPLETE and nothing else but its id.
 func ReadStack(ctx context.Context, cfg aws.Config, stackID string) (*inventory.Stack, error) {
-	return stackReader{}.afresh(ctx, cfg, stackID)
+	return readSince(ctx, cfg, stackID, nil)
 }
 
 // RecallStack is ReadStack, but takes what it can from an earlier inventory.
 func RecallStack(ctx context.Context, cfg aws.Config, stackID string, earlier *inventory.Inventory) (*inventory.Stack, error) {
-	return stackReader{since: &Since{Inventory: earlier, Contents: true}}.afresh(ctx, cfg, stackID)
+	return readSince(ctx, cfg, stackID, &Since{Inventory: earlier, Contents: true})
+}
+
+// readSince always describes the stack, since a list does not show termination protection.
+func readSince(ctx context.Context, cfg aws.Config, stackID string, since *Since) (*inventory.Stack, error) {
+	stack, err := DescribeStack(ctx, cfg, stackID)
+	if err != nil || since.fill(stack) {
+		return stack, err
+	}
+	return readContents(ctx, cfg, stack)
 }
 
 // PollStack is ReadStack, but of a stack that is in progress it reads neither template nor resources.
