@@ -73,21 +73,16 @@ func latestReaders(stack *inventory.Stack, template *cfn.Template, scope cfn.Sco
 	scope = spellingUnknowns(scope)
 	readers := map[string][]string{}
 	for _, r := range template.Resources {
-		// The scope asks this of each reference, once functions have put it together.
-		scope.HoldsSecret = func(name string) bool {
-			if namesVersion.MatchString(name) {
-				return false
-			}
-			if strings.Contains(name, unknownPart) {
-				name = ""
-			}
-			if !slices.Contains(readers[name], r.LogicalID) {
+		if stack.Resource(r.LogicalID) == nil {
+			continue
+		}
+		for _, reference := range scope.References(r.Properties) {
+			if name, plain := strings.CutPrefix(reference, "ssm:"); plain && name != "" && !namesVersion.MatchString(name) {
+				if strings.Contains(name, unknownPart) {
+					name = ""
+				}
 				readers[name] = append(readers[name], r.LogicalID)
 			}
-			return false
-		}
-		if stack.Resource(r.LogicalID) != nil {
-			scope.Properties(r)
 		}
 	}
 	return readers

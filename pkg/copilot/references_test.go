@@ -18,12 +18,13 @@ func TestWhichParametersAnUpdateWouldReadAgain(t *testing.T) {
 		`!Ref Passed`: {"/passed"},
 		`!If [Never, "{{resolve:ssm:/a/days}}", 7]`:              nil,
 		`!Sub "{{resolve:ssm:/${Other.OnlyAWSKnows}/days}}"`:     {""},
+		`!Sub "{{resolve:ssm:/a/days${Hidden}}}"`:                {""},
 		`["{{resolve:ssm:one}}-{{resolve:ssm:two}}", unrelated]`: {"one", "two"},
 	} {
 		stack := &inventory.Stack{
 			Parameters: map[string]string{"Env": "prod", "Passed": "{{resolve:ssm:/passed}}"},
 			Resources:  []*inventory.Resource{{LogicalID: "Logs"}},
-			Template: `Parameters: {Env: {Type: String}, Passed: {Type: String}}
+			Template: `Parameters: {Env: {Type: String}, Passed: {Type: String}, Hidden: {Type: String, NoEcho: true}}
 Conditions: {Never: !Equals [a, b]}
 Resources:
   Other: {Type: AWS::Logs::LogGroup, Condition: Never, Properties: {LogGroupName: "{{resolve:ssm:/absent}}"}}
