@@ -47,36 +47,41 @@ func (a *assessment) leftovers(users userIndex) map[string]string {
 			continue
 		}
 		leftovers[r.LogicalID] = "It is the handle of one of Copilot's custom resources, and no AWS object."
-		for _, function := range a.named(r, "ServiceToken", functionType) {
-			leftovers[function.LogicalID] = "It only serves one of Copilot's custom resources."
-			objects = append(objects, function)
-			for _, role := range a.named(function, "Role", roleType) {
-				leftovers[role.LogicalID] = "Only the handlers of Copilot's custom resources use it."
-				objects = append(objects, role)
-			}
-		}
-		for _, machine := range a.named(r, "StateMachineARN", stateMachineType) {
-			leftovers[machine.LogicalID] = "It only copies the site's files during a Copilot deploy."
-			objects = append(objects, machine)
-			for _, role := range a.named(machine, "RoleArn", roleType) {
-				leftovers[role.LogicalID] = "Only the state machine that copies the site's files uses it."
-				objects = append(objects, role)
+		for _, h := range helpers {
+			for _, helper := range a.named(r, h.property, h.resourceType) {
+				leftovers[helper.LogicalID], objects = h.reason, append(objects, helper)
+				for _, role := range a.named(helper, h.roleProperty, roleType) {
+					leftovers[role.LogicalID], objects = h.roleReason, append(objects, role)
+				}
 			}
 		}
 	}
-	// A leftover is offered for deletion, so nothing that survives may need it. Sparing a function
-	// makes it a survivor that needs its role, hence the loop.
-	survives := func(u user) bool { return u.stack != a.stack.Path || leftovers[u.logicalID] == "" }
+	spare(leftovers, objects, func(r *cfn.Resource) bool { return a.neededBySurvivor(r, leftovers, users) })
+	return leftovers
+}
+
+// helpers are what a property of one of Copilot's custom resources can name. Each has a role.
+var helpers = []struct{ property, resourceType, reason, roleProperty, roleReason string }{
+	{"ServiceToken", functionType, "It only serves one of Copilot's custom resources.", "Role", "Only the handlers of Copilot's custom resources use it."},
+	{"StateMachineARN", stateMachineType, "It only copies the site's files during a Copilot deploy.", "RoleArn", "Only the state machine that copies the site's files uses it."},
+}
+
+// spare takes what is needed out of the leftovers, which are offered for deletion. Sparing a function
+// makes it a survivor that needs its role, hence the loop.
+func spare(leftovers map[string]string, candidates []*cfn.Resource, needed func(*cfn.Resource) bool) {
 	for spared := true; spared; {
 		spared = false
-		for _, r := range objects {
-			if leftovers[r.LogicalID] != "" && slices.ContainsFunc(users.of(a.stack, r.LogicalID), survives) {
+		for _, r := range candidates {
+			if leftovers[r.LogicalID] != "" && needed(r) {
 				delete(leftovers, r.LogicalID)
 				spared = true
 			}
 		}
 	}
-	return leftovers
+}
+
+func (a *assessment) neededBySurvivor(r *cfn.Resource, leftovers map[string]string, users userIndex) bool {
+	return slices.ContainsFunc(users.of(a.stack, r.LogicalID), func(u user) bool { return u.stack != a.stack.Path || leftovers[u.logicalID] == "" })
 }
 
 // named returns the resources of one type that a property refers to.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ecsodus/pkg/cfn"
 	"ecsodus/pkg/inventory"
 )
 
@@ -144,7 +145,7 @@ func pipelineRoot(inv *inventory.Inventory, a *assessment, kept map[string]Stack
 // connection, and whatever its owner has added.
 func (a *assessment) pipelineLeftovers(users userIndex) map[string]string {
 	leftovers := map[string]string{}
-	if a.stack.Kind != inventory.KindPipeline || a.template == nil {
+	if a.stack.Kind != inventory.KindPipeline {
 		return leftovers
 	}
 	for _, r := range a.template.Resources {
@@ -157,24 +158,13 @@ func (a *assessment) pipelineLeftovers(users userIndex) map[string]string {
 			leftovers[r.LogicalID] = "It only serves the pipeline."
 		}
 	}
-	// A leftover is offered for deletion, so a role that something surviving names is imported, with its policies.
+	// A role that something surviving names is imported, with its policies.
 	// A project that something surviving names, or that nothing does, is its owner's.
-	survives := func(u user) bool { return u.stack != a.stack.Path || leftovers[u.logicalID] == "" }
-	for spared := true; spared; {
-		spared = false
-		for _, r := range a.template.Resources {
-			namedBy := users.of(a.stack, r.LogicalID)
-			needed := (r.Type == roleType || r.Type == projectType) && slices.ContainsFunc(namedBy, survives) ||
-				r.Type == projectType && len(users.byReference[user{a.stack.Path, r.LogicalID}]) == 0
-			for _, role := range a.named(r, "Roles", roleType) {
-				needed = needed || leftovers[role.LogicalID] == ""
-			}
-			if needed && leftovers[r.LogicalID] != "" {
-				delete(leftovers, r.LogicalID)
-				spared = true
-			}
-		}
-	}
+	spare(leftovers, a.template.Resources, func(r *cfn.Resource) bool {
+		return (r.Type == roleType || r.Type == projectType) && a.neededBySurvivor(r, leftovers, users) ||
+			r.Type == projectType && len(users.byReference[user{a.stack.Path, r.LogicalID}]) == 0 ||
+			slices.ContainsFunc(a.named(r, "Roles", roleType), func(role *cfn.Resource) bool { return leftovers[role.LogicalID] == "" })
+	})
 	return leftovers
 }
 
