@@ -1,6 +1,7 @@
 package fate
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -26,15 +27,14 @@ func damage(inv *inventory.Inventory, stack *inventory.Stack) string {
 	case err != nil || errAsItStands != nil || strings.HasPrefix(stack.Template, "?"):
 		return damaged(stack, `has a "?" that changes how it is read`)
 	}
-	var everything []*inventory.Resource
-	for _, s := range inv.Stacks {
-		everything = append(everything, s.Resources...)
+	var appWide texts
+	for _, r := range inv.Resources() {
+		appWide.addJSON(r.Live)
 	}
-	appWide := liveTexts(everything...)
 
 	var doubts []string
 	check := func(where string, n *cfn.Node, live texts) {
-		if line, found := unexplained(n, live); found {
+		if line := unexplained(n, live); line > 0 {
 			doubts = append(doubts, fmt.Sprintf("%s (line %d)", cfn.AsReturned(where), line))
 		}
 	}
@@ -43,9 +43,11 @@ func damage(inv *inventory.Inventory, stack *inventory.Stack) string {
 		case "Description", "Metadata", "Rules":
 		case "Resources":
 			for _, r := range template.Resources {
-				live := appWide // A wrapper's properties show in its child's resources.
-				if r.Type != cfn.StackType {
-					live = liveTexts(stack.Resource(r.LogicalID))
+				var live texts
+				if r.Type == cfn.StackType {
+					live = appWide // A wrapper's properties show in its child's resources.
+				} else if existing := stack.Resource(r.LogicalID); existing != nil {
+					live.addJSON(existing.Live)
 				}
 				check(r.LogicalID, without(r.Node, "Metadata"), live)
 			}
@@ -88,33 +90,24 @@ func without(n *cfn.Node, key string) *cfn.Node {
 // pieceBreak ends a piece of text that reaches AWS as it is written.
 var pieceBreak = regexp.MustCompile(`\$\{[^}]*\}|\n`)
 
-// unexplained finds the first "?" under a node that live state does not confirm.
-func unexplained(n *cfn.Node, live texts) (line int, found bool) {
+// unexplained returns the line of the first "?" under a node that live state does not confirm, or 0.
+func unexplained(n *cfn.Node, live texts) (line int) {
 	if n == nil {
-		return 0, false
+		return 0
 	}
-	if cfn.InDoubt(n.Text) {
-		for _, variable := range pieceBreak.FindAllString(n.Text, -1) {
-			if cfn.InDoubt(variable) {
-				return n.Line, true
-			}
-		}
-		for _, piece := range pieceBreak.Split(n.Text, -1) {
-			if cfn.InDoubt(piece) && !live.confirm(cfn.AsReturned(strings.TrimSpace(piece))) {
-				return n.Line, true
-			}
-		}
+	unconfirmed := func(piece string) bool {
+		return cfn.InDoubt(piece) && !live.confirm(cfn.AsReturned(strings.TrimSpace(piece)))
 	}
-	children := slices.Clone(n.Items)
+	if cfn.InDoubt(n.Text) && (slices.ContainsFunc(pieceBreak.FindAllString(n.Text, -1), cfn.InDoubt) || slices.ContainsFunc(pieceBreak.Split(n.Text, -1), unconfirmed)) {
+		return n.Line
+	}
+	for _, item := range n.Items {
+		line = cmp.Or(line, unexplained(item, live))
+	}
 	for _, e := range n.Entries {
-		children = append(children, e.Key, e.Value)
+		line = cmp.Or(line, unexplained(e.Key, live), unexplained(e.Value, live))
 	}
-	for _, child := range children {
-		if line, found := unexplained(child, live); found {
-			return line, true
-		}
-	}
-	return 0, false
+	return line
 }
 
 // texts holds the strings of live state, which comes from each resource's own service undamaged.
@@ -131,16 +124,6 @@ func (live texts) confirm(piece string) bool {
 		seen = seen || exact > 0
 	}
 	return seen
-}
-
-func liveTexts(resources ...*inventory.Resource) texts {
-	var live texts
-	for _, r := range resources {
-		if r != nil {
-			live.addJSON(r.Live)
-		}
-	}
-	return live
 }
 
 func (live *texts) addJSON(data []byte) {

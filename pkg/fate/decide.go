@@ -29,8 +29,9 @@ func Decide(inv *inventory.Inventory, verdict Verdict) (*Plan, error) {
 	for _, stack := range inv.Stacks {
 		decision, isKept := kept[stack.Path]
 		earlier := cmp.Or(inv.EarlierRootOf(stack.ID), inv.ReopenedRootOf(stack.ID))
-		// A new nested stack goes where its parent is.
-		reopened := inv.ReopenedRootOf(cmp.Or(inv.Stack(strings.Split(stack.Path, "/")[0]), stack).ID)
+		// A nested stack, even a new one, goes where its parent is.
+		top := cmp.Or(inv.Stack(strings.Split(stack.Path, "/")[0]), stack)
+		reopened := inv.ReopenedRootOf(top.ID)
 		switch {
 		case earlier != nil && keptByChoice(inv, kept, stack.Path):
 			decision.Reason += " Root " + earlier.Name + " has imported it, so keep its deploys frozen."
@@ -43,8 +44,8 @@ func Decide(inv *inventory.Inventory, verdict Verdict) (*Plan, error) {
 			decision = Stack{Path: stack.Path, HandedOff: true, Root: reopened.Name}
 		case earlier != nil:
 			decision = Stack{Path: stack.Path, HandedOff: true, Root: earlier.Name, Earlier: true}
-		case !isKept && pipelineOf(inv, stack) != nil:
-			decision = Stack{Path: stack.Path, HandedOff: true, Root: pipelineRoot(inv, assessed[pipelineOf(inv, stack).Path], kept)}
+		case !isKept && top.Kind == inventory.KindPipeline:
+			decision = Stack{Path: stack.Path, HandedOff: true, Root: pipelineRoot(inv, assessed[top.Path], kept)}
 		case !isKept:
 			decision = Stack{Path: stack.Path, HandedOff: true, Root: rootOf(inv, stack, kept)}
 		}
@@ -80,7 +81,7 @@ const appRoot = "app"
 
 // rootOf names the root of a stack that this execution hands off. A workload joins its environment's
 // root only if that is being written now.
-func rootOf(inv *inventory.Inventory, stack *inventory.Stack, kept map[string]Stack) string {
+func rootOf(inv *inventory.Inventory, stack *inventory.Stack, kept keeping) string {
 	if stack.Environment == "" && stack.Region != inv.Region {
 		// A root has one region, and every region's instance has repositories of the same names.
 		return "regions/" + stack.Region
@@ -88,13 +89,9 @@ func rootOf(inv *inventory.Inventory, stack *inventory.Stack, kept map[string]St
 	if stack.Environment == "" {
 		return appRoot
 	}
-	if stack.Workload == "" {
+	env := inv.StackOf(inventory.KindEnvironment, stack.Environment, "")
+	if stack.Workload == "" || env != nil && inv.EarlierRootOf(env.ID) == nil && !kept.has(env.Path) {
 		return "environments/" + stack.Environment
-	}
-	if env := inv.StackOf(inventory.KindEnvironment, stack.Environment, ""); env != nil && inv.EarlierRootOf(env.ID) == nil {
-		if _, isKept := kept[env.Path]; !isKept {
-			return "environments/" + stack.Environment
-		}
 	}
 	return "workloads/" + stack.Environment + "/" + stack.Workload
 }

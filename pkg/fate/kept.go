@@ -10,6 +10,14 @@ import (
 	"ecsodus/pkg/inventory"
 )
 
+// keeping holds the decision about each stack that is kept, by path.
+type keeping map[string]Stack
+
+func (kept keeping) has(path string) bool {
+	_, isKept := kept[path]
+	return isKept
+}
+
 // causes lists the stacks that are kept for a reason of their own.
 func causes(inv *inventory.Inventory, assessed map[string]*assessment) []Stack {
 	var found []Stack
@@ -42,9 +50,9 @@ func causes(inv *inventory.Inventory, assessed map[string]*assessment) []Stack {
 }
 
 // unapproved keeps the stacks that nothing else does, but that the run has left out.
-func unapproved(inv *inventory.Inventory, kept map[string]Stack) (found []Stack) {
+func unapproved(inv *inventory.Inventory, kept keeping) (found []Stack) {
 	for _, path := range inv.Unapproved {
-		if _, isKept := kept[path]; !isKept && inv.Stack(path) != nil {
+		if !kept.has(path) && inv.Stack(path) != nil {
 			found = append(found, Stack{Path: path, Reason: "It could not move when this run began. A new run can hand it off."})
 		}
 	}
@@ -68,7 +76,7 @@ func choice(inv *inventory.Inventory, stack *inventory.Stack) string {
 }
 
 // keptByChoice reports whether a stack is kept, and the first cause of that is the operator's selection.
-func keptByChoice(inv *inventory.Inventory, kept map[string]Stack, path string) bool {
+func keptByChoice(inv *inventory.Inventory, kept keeping, path string) bool {
 	cause, isKept := kept[path]
 	for isKept && cause.KeptBy != "" {
 		cause = kept[cause.KeptBy]
@@ -182,11 +190,10 @@ var ruleTypes = []string{"AWS::EC2::SecurityGroupIngress", "AWS::EC2::SecurityGr
 
 // spread follows the ties from each cause to a fixed point. Going breadth first gives every kept
 // stack its shortest chain of reasons.
-func spread(causes []Stack, ties map[string][]Stack) map[string]Stack {
-	kept := map[string]Stack{}
+func spread(causes []Stack, ties map[string][]Stack) keeping {
+	kept := keeping{}
 	for queue := causes; len(queue) > 0; queue = queue[1:] {
-		stack := queue[0]
-		if _, done := kept[stack.Path]; !done {
+		if stack := queue[0]; !kept.has(stack.Path) {
 			kept[stack.Path] = stack
 			queue = append(queue, ties[stack.Path]...)
 		}
@@ -195,7 +202,7 @@ func spread(causes []Stack, ties map[string][]Stack) map[string]Stack {
 }
 
 // explain writes out the chain of reasons for a kept stack, a line for each, and one for each resource that blocks.
-func explain(kept map[string]Stack, assessed map[string]*assessment, path string) string {
+func explain(kept keeping, assessed map[string]*assessment, path string) string {
 	var lines []string
 	for ; path != ""; path = kept[path].KeptBy {
 		lines = append(lines, path+": "+kept[path].Reason)

@@ -120,22 +120,9 @@ func (a *assessment) imports() bool {
 	return slices.ContainsFunc(a.rows, func(row Row) bool { return row.Fate == Import })
 }
 
-// pipelineOf returns the pipeline's stack that a stack is, or is nested in; or nil.
-func pipelineOf(inv *inventory.Inventory, stack *inventory.Stack) *inventory.Stack {
-	top, _, _ := strings.Cut(stack.Path, "/")
-	if pipeline := inv.Stack(top); pipeline != nil && pipeline.Kind == inventory.KindPipeline {
-		return pipeline
-	}
-	return nil
-}
-
 // pipelineRoot puts a pipeline in the app's root, unless that is written at another time.
-func pipelineRoot(inv *inventory.Inventory, a *assessment, kept map[string]Stack) string {
-	layerStays := slices.ContainsFunc(appLayer(inv), func(path string) bool {
-		_, isKept := kept[path]
-		return isKept
-	})
-	if a.imports() && (layerStays || hasEarlierRoot(inv, appRoot)) {
+func pipelineRoot(inv *inventory.Inventory, a *assessment, kept keeping) string {
+	if a.imports() && (slices.ContainsFunc(appLayer(inv), kept.has) || hasEarlierRoot(inv, appRoot)) {
 		return "pipelines/" + a.stack.Path
 	}
 	return appRoot
