@@ -23,9 +23,7 @@ type Type struct {
 // arguments come before blocks. Documents stand between the two, and tags last.
 func (r *Resource) Arrange(t Type) {
 	// Blocks of one name keep their order, which can matter.
-	slices.SortStableFunc(r.Node.Items, func(x, y *Node) int {
-		return cmp.Or(cmp.Compare(rank(t.Order, x.Name), rank(t.Order, y.Name)), byName(x, y))
-	})
+	slices.SortStableFunc(r.Node.Items, inOrder(t.Order))
 	names := []string{"name", "identifier"}
 	r.Node.walk(func(n *Node) {
 		if n.Kind == BlockNode {

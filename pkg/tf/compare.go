@@ -163,8 +163,8 @@ func (f flattener) text(n *Node) (s setting) {
 		for _, p := range n.Pieces {
 			reference := strings.TrimSuffix(strings.TrimPrefix(p.Reference, shown+"("), ")")
 			if text += p.Text; f.values[reference] != nil {
-				value, _ := strconv.Unquote(of(codeNode(reference)))
-				text += cmp.Or(value, of(codeNode(reference)))
+				value, _ := strconv.Unquote(of(Code(reference)))
+				text += cmp.Or(value, of(Code(reference)))
 			} else if p.Reference != "" {
 				text += "${" + p.Reference + "}"
 			}

@@ -2,12 +2,6 @@ package tf
 
 import "strings"
 
-// Literal returns a string with no references.
-func Literal(s string) *Node { return textNode(s, literal) }
-
-// Code returns an expression that is written as it is. It must be a constant, a reference or an operation: a call is a CallNode.
-func Code(source string) *Node { return codeNode(source) }
-
 // Item returns what a block or an object has under a name, in the final copy. A call stands for its first argument.
 // It returns nil if there is none, or if the node is nil.
 func (n *Node) Item(name string) *Node {

@@ -47,7 +47,7 @@ var nameWord = regexp.MustCompile(`[A-Za-z0-9]+`)
 
 // localFor returns the reference to the local that holds a foreign value.
 func (b *binder) localFor(s supplier) string {
-	l := Local{Heading: "From " + s.foreign.Owner + ".", Value: textNode(s.Value, literal)}
+	l := Local{Heading: "From " + s.foreign.Owner + ".", Value: Literal(s.Value)}
 	if len(s.Members) > 0 {
 		l.Value = s.resource.convert(s.Attributes[0], s.Members, literal)
 		l.Value.unordered = true

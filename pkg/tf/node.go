@@ -76,7 +76,11 @@ func textNode(s string, how *binding) *Node {
 	return &Node{Kind: TextNode, Pieces: []Piece{{Text: s}}, Heredoc: how.mode == anywhere && fitsHeredoc(s), value: s, how: how}
 }
 
-func codeNode(source string) *Node { return &Node{Kind: CodeNode, Code: source} }
+// Literal returns a string with no references.
+func Literal(s string) *Node { return textNode(s, literal) }
+
+// Code returns an expression that is written as it is. It must be a constant, a reference or an operation: a call is a CallNode.
+func Code(source string) *Node { return &Node{Kind: CodeNode, Code: source} }
 
 func (n *Node) named(name string) *Node {
 	n.Name = name

@@ -19,8 +19,6 @@ type Offer struct {
 	Separator string `json:"-"`
 }
 
-func single(attribute, s string) Offer { return Offer{Value: s, Attributes: []string{attribute}} }
-
 // key is what the offer is found by. No provided string is like that of a set.
 func (o Offer) key() string {
 	if len(o.Members) == 0 {

@@ -89,7 +89,7 @@ func (b *binder) bindText(from *Resource, t *Node) {
 	how := t.binding()
 	switch a := how.attribute; {
 	case a.resource != nil:
-		t.Pieces = b.referTo(from, supplier{resource: a.resource, Offer: single(a.name, t.value)})
+		t.Pieces = b.referTo(from, supplier{resource: a.resource, Offer: Offer{Value: t.value, Attributes: []string{a.name}}})
 	case how.mode == whole:
 		t.Pieces = b.refer(from, t.value, how.resourceType)
 	case how.mode == anywhere:
@@ -121,7 +121,7 @@ func (b *binder) bindSet(from *Resource, n *Node) {
 		set.Members = append(set.Members, t.value)
 	}
 	if reference := b.refer(from, set.key(), "")[0].Reference; reference != "" {
-		*n = *codeNode(reference).named(n.Name)
+		*n = *Code(reference).named(n.Name)
 	}
 }
 
@@ -162,10 +162,7 @@ func (b *binder) referTo(from *Resource, found supplier) []Piece {
 		return []Piece{{Text: found.key()}}
 	}
 	b.needs[from][found.resource] = true
-	var pieces []Piece
-	if found.Prefix != "" {
-		pieces = append(pieces, Piece{Text: found.Prefix})
-	}
+	pieces := joined([]Piece{{Text: found.Prefix}})
 	for i, attribute := range found.Attributes {
 		if i > 0 {
 			pieces = append(pieces, Piece{Text: found.Separator})

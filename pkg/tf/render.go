@@ -89,7 +89,7 @@ func (m *Model) supportingBlocks(p *printer) map[string][]string {
 	}
 	for _, r := range m.Resources() {
 		if p.as == Importing {
-			add(importsFile, block("import", "to = "+r.Address()+"\n"+p.argument("id", textNode(r.ID, literal))))
+			add(importsFile, block("import", "to = "+r.Address()+"\n"+p.argument("id", Literal(r.ID))))
 		}
 	}
 	var paragraphs []string
@@ -104,7 +104,7 @@ func (m *Model) supportingBlocks(p *printer) map[string][]string {
 	for _, v := range m.Variables {
 		kind := "type = bool\ndefault = false\n"
 		if !v.Switch {
-			kind, values = "type = string\n", values+p.argument(v.Name, textNode(v.Value, literal))
+			kind, values = "type = string\n", values+p.argument(v.Name, Literal(v.Value))
 		}
 		if !v.Declared {
 			add(declarationsFile, p.variable(v.Name, v.Description, kind))
@@ -114,7 +114,7 @@ func (m *Model) supportingBlocks(p *printer) map[string][]string {
 		add(VariablesFile, values)
 	}
 	for _, o := range m.Outputs {
-		items := []*Node{textNode(o.Description, literal).named("description"), new(*o.Value).named("value")}
+		items := []*Node{Literal(o.Description).named("description"), new(*o.Value).named("value")}
 		paragraphs := p.grouped(items)
 		if o.Value.Inline {
 			paragraphs = []string{strings.Join(paragraphs, "")}
@@ -125,7 +125,7 @@ func (m *Model) supportingBlocks(p *printer) map[string][]string {
 }
 
 func (p *printer) variable(name, description, rest string) string {
-	return block(fmt.Sprintf("variable %q", name), p.argument("description", textNode(description, literal))+rest)
+	return block(fmt.Sprintf("variable %q", name), p.argument("description", Literal(description))+rest)
 }
 
 func (m *Model) settings() *Node {

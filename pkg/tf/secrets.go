@@ -197,7 +197,7 @@ func (m *Model) WriteSecrets(files map[string][]byte) error {
 	var lines string
 	for _, s := range m.sensitive() {
 		if value, held := m.values[s.Variable]; held {
-			lines += p.argument(s.Variable, textNode(value, literal))
+			lines += p.argument(s.Variable, Literal(value))
 		}
 	}
 	appendTo(files, SecretsFile, secretsHeading, lines)

@@ -76,9 +76,9 @@ func extend(tags []*Node, sets ...tagSet) *Node {
 		}
 		rest := slices.DeleteFunc(slices.Clone(tags), func(tag *Node) bool { return includes(set.members, []*Node{tag}) })
 		if len(rest) == 0 {
-			return codeNode(set.reference)
+			return Code(set.reference)
 		}
-		return &Node{Kind: CallNode, Code: "merge", Items: []*Node{codeNode(set.reference), {Kind: ObjectNode, Items: rest}}}
+		return &Node{Kind: CallNode, Code: "merge", Items: []*Node{Code(set.reference), {Kind: ObjectNode, Items: rest}}}
 	}
 	return &Node{Kind: ObjectNode, Items: tags}
 }

@@ -1,7 +1,6 @@
 package tf
 
 import (
-	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -64,7 +63,7 @@ func (b *Body) taken(argument string, n *Node, links func(string) bool, inDocume
 		taken.Items = append(taken.Items, b.taken(argument, it, links, inDocument || n.Kind == CallNode))
 	}
 	if inDocument && n.Kind == ObjectNode {
-		slices.SortFunc(taken.Items, func(x, y *Node) int { return cmp.Or(cmp.Compare(keyRank(x.Name), keyRank(y.Name)), byName(x, y)) })
+		slices.SortFunc(taken.Items, inOrder(leadingKeys))
 	}
 	return taken
 }

@@ -61,7 +61,7 @@ func (r *Resource) convert(argument string, v any, how *binding) *Node {
 	case rv.Kind() == reflect.String:
 		return textNode(r.writable(argument, rv.String()), how)
 	case rv.Kind() == reflect.Bool, rv.CanInt(), rv.CanUint(), rv.CanFloat():
-		return codeNode(Text(v))
+		return Code(Text(v))
 	case rv.Kind() == reflect.Slice:
 		list := &Node{Kind: ListNode}
 		for i := range rv.Len() {
@@ -122,7 +122,12 @@ func rank(order []string, name string) int {
 	return len(order)
 }
 
-func keyRank(key string) int { return rank(leadingKeys, key) }
+// inOrder compares nodes by their names' ranks, and then alphabetically.
+func inOrder(order []string) func(a, b *Node) int {
+	return func(a, b *Node) int {
+		return cmp.Or(cmp.Compare(rank(order, a.Name), rank(order, b.Name)), byName(a, b))
+	}
+}
 
 func fromJSON(decoded any) *Node {
 	switch v := decoded.(type) {
@@ -139,10 +144,10 @@ func fromJSON(decoded any) *Node {
 		for key, member := range v {
 			object.Items = append(object.Items, fromJSON(member).named(key))
 		}
-		slices.SortFunc(object.Items, func(a, b *Node) int { return cmp.Or(cmp.Compare(keyRank(a.Name), keyRank(b.Name)), byName(a, b)) })
+		slices.SortFunc(object.Items, inOrder(leadingKeys))
 		return object
 	default:
-		return codeNode(cmp.Or(Text(v), "null"))
+		return Code(cmp.Or(Text(v), "null"))
 	}
 }
 

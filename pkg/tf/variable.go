@@ -23,7 +23,7 @@ type Variable struct {
 // BlankWhen writes an empty list that holds an empty string while a switch is on. Resources may share the switch.
 func (b *Body) BlankWhen(argument, name, description string) *Body {
 	b.owner.variables = append(b.owner.variables, Variable{Name: name, Description: description, Switch: true})
-	return b.add(argument, codeNode("var."+name+` ? [""] : []`))
+	return b.add(argument, Code("var."+name+` ? [""] : []`))
 }
 
 // Vary makes an input variable of the string at a path, of keys and indexes, inside an argument, which is
