@@ -75,9 +75,7 @@ func (m *Model) finalSource(f File) ([]byte, error) {
 		ours = append(ours, s.Variable)
 	}
 	if i := slices.IndexFunc(m.Files, func(f File) bool { return f.Name == SensitiveFile }); i >= 0 {
-		if declarations, err := read(SensitiveFile, []byte(m.Files[i].Source)); err == nil {
-			ours = append(ours, declared(declarations)...)
-		}
+		ours = append(ours, declared(readLeniently(SensitiveFile, []byte(m.Files[i].Source)))...)
 	}
 	source, edits = splice(source, edits), nil
 	for _, at := range shownVariable.FindAllSubmatchIndex(source, -1) {

@@ -43,7 +43,7 @@ func Compare(then, now map[string][]byte) ([]Difference, error) {
 	if len(found) == 0 {
 		return nil, nil
 	}
-	known := slices.DeleteFunc(append(Credentials(then), Credentials(now)...), func(value string) bool { return !credential.Distinctive(value) })
+	known := distinctive(append(Credentials(then), Credentials(now)...))
 	for i, d := range found {
 		secret := a[d.Address][d.Setting].secret || b[d.Address][d.Setting].secret
 		found[i].Setting = credential.Redact(d.Setting, known)

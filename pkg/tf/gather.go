@@ -22,8 +22,7 @@ type gathering struct {
 // Gather returns a root without the credentials that no model of it would hold: those in its modules, in its
 // variables' defaults and in its variables files. Each value stays what it was, and comes from the SecretsFile.
 func Gather(files map[string][]byte) (map[string][]byte, error) {
-	g := gathering{concealing{Model: &Model{}, taken: map[string]bool{}}, maps.Clone(files), nil, map[string]map[string]string{}}
-	g.known = slices.DeleteFunc(Credentials(files), func(value string) bool { return !credential.Distinctive(value) })
+	g := gathering{concealing{Model: &Model{}, taken: map[string]bool{}}, maps.Clone(files), distinctive(Credentials(files)), map[string]map[string]string{}}
 	for name := range files {
 		for _, variable := range declared(g.read(name)) {
 			g.taken[variable] = true
@@ -42,15 +41,7 @@ func Gather(files map[string][]byte) (map[string][]byte, error) {
 	return g.files, err
 }
 
-// read takes what is no HCL for an empty file. The plan says what is wrong with one that should be.
-func (g gathering) read(name string) *Node {
-	if path.Ext(name) == ".tf" || path.Ext(name) == ".tfvars" {
-		if file, err := read(name, g.files[name]); err == nil {
-			return file
-		}
-	}
-	return &Node{}
-}
+func (g gathering) read(name string) *Node { return readLeniently(name, g.files[name]) }
 
 func (g gathering) in(dir, ending string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.files)), func(name string) bool { return path.Dir(name) != dir || !strings.HasSuffix(name, ending) })

@@ -2,6 +2,7 @@ package tf
 
 import (
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
@@ -51,6 +52,16 @@ func read(name string, source []byte) (*Node, error) {
 		return nil, err
 	}
 	return reader{source, strings.Split(string(source), "\n")}.block(body, hcl.Range{}, false), nil
+}
+
+// readLeniently takes what is no HCL for an empty file. The plan says what is wrong with one that should be.
+func readLeniently(name string, source []byte) *Node {
+	if path.Ext(name) == ".tf" || path.Ext(name) == ".tfvars" {
+		if file, err := read(name, source); err == nil {
+			return file
+		}
+	}
+	return &Node{}
 }
 
 type reader struct {

@@ -21,13 +21,7 @@ func IsVariablesFile(name string) bool { return strings.Contains(strings.ToLower
 func Credentials(files map[string][]byte) (values []string) {
 	sensitive, assigned := map[string]bool{}, map[string][]string{}
 	for name, source := range files {
-		if path.Ext(name) != ".tf" && path.Ext(name) != ".tfvars" {
-			continue
-		}
-		file, err := read(name, source)
-		if err != nil {
-			continue
-		}
+		file := readLeniently(name, source)
 		values = append(values, valuesIn(stringsOfFile(file, func(block string) bool { return block != "import" }))...)
 		for _, it := range file.Items {
 			variable, value := it.Name, it
@@ -49,6 +43,11 @@ func Credentials(files map[string][]byte) (values []string) {
 	return withQuoted(values)
 }
 
+// distinctive keeps the credentials that other text can be taken to mean.
+func distinctive(values []string) []string {
+	return slices.DeleteFunc(values, func(value string) bool { return !credential.Distinctive(value) })
+}
+
 // withQuoted adds each value as a message or a program quotes it.
 func withQuoted(values []string) []string {
 	for _, value := range values {
@@ -62,7 +61,7 @@ func withQuoted(values []string) []string {
 // Redact returns a file of a root for people to read, without its credentials.
 func Redact(files map[string][]byte, name string) string {
 	source := files[name]
-	known := slices.DeleteFunc(Credentials(files), func(value string) bool { return !credential.Distinctive(value) })
+	known := distinctive(Credentials(files))
 	file, err := read(name, source)
 	if path.Ext(name) != ".tf" || err != nil {
 		return credential.Redact(string(source), known)

@@ -84,14 +84,14 @@ func Conceal(models ...*Model) ([]string, error) {
 	slices.Sort(found)
 	found = slices.Compact(found)
 	// What names a resource is no secret, whatever else it is used for.
-	known := slices.DeleteFunc(slices.Clone(found), func(value string) bool {
-		return !credential.Distinctive(value) || slices.ContainsFunc(models, func(m *Model) bool { return m.imports(value) })
+	known := slices.DeleteFunc(distinctive(slices.Clone(found)), func(value string) bool {
+		return slices.ContainsFunc(models, func(m *Model) bool { return m.imports(value) })
 	})
 	for _, c := range all {
 		c.conceal(known)
 		found = slices.AppendSeq(found, maps.Values(c.values))
 	}
-	return slices.DeleteFunc(withQuoted(found), func(value string) bool { return !credential.Distinctive(value) }), nil
+	return distinctive(withQuoted(found)), nil
 }
 
 // imports reports whether the text is in the id of an import.
@@ -231,13 +231,11 @@ func RestoreSecrets(edited, generated map[string][]byte) {
 		if strings.Contains(name, "/") || !loaded && path.Ext(name) != ".tf" {
 			continue
 		}
-		// The plan says what is wrong with a file that cannot be read.
-		if file, err := read(name, source); err == nil {
-			wanted = append(wanted, declared(file)...)
-			for _, it := range file.Items {
-				if it.Kind != BlockNode {
-					set = append(set, it.Name)
-				}
+		file := readLeniently(name, source)
+		wanted = append(wanted, declared(file)...)
+		for _, it := range file.Items {
+			if it.Kind != BlockNode {
+				set = append(set, it.Name)
 			}
 		}
 	}
