@@ -60,7 +60,7 @@ func Assess(inv *inventory.Inventory, o Options) (*Bundle, error) {
 	if err := b.addTerraform(mapped, o); err != nil {
 		return nil, err
 	}
-	if err := b.addPatches(inv, o); err != nil {
+	if err := b.addPatches(o); err != nil {
 		return nil, err
 	}
 	manifest, err := json.MarshalIndent(b.Manifest, "", "  ")

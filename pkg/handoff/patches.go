@@ -18,16 +18,6 @@ import (
 	"ecsodus/pkg/retain"
 )
 
-// artifactBucket returns the name of Copilot's artifact bucket in a region. Patches go there because
-// a stack's own role can read it.
-func artifactBucket(inv *inventory.Inventory, region string) (string, error) {
-	if bucket := inv.ArtifactBucket(region); bucket != "" {
-		return bucket, nil
-	}
-	return "", fmt.Errorf("app %s has no artifact bucket in %s, so CloudFormation has nowhere to read retain patches from.\n"+
-		"  Restore the instance of StackSet %s-infrastructure in that region", inv.App, region, inv.App)
-}
-
 // appBucketRegion says which region's bucket takes the patches of the app stack and the StackSet. The app's
 // home has none if no environment or pipeline is there, and then any will do.
 func appBucketRegion(inv *inventory.Inventory) string {
@@ -52,9 +42,9 @@ func (b *Bundle) Patches() map[string][]byte {
 const patchesAtOnce = 8
 
 // addPatches patches each stack that is handed off, and the StackSet, and enters them in the manifest.
-func (b *Bundle) addPatches(inv *inventory.Inventory, o Options) error {
+func (b *Bundle) addPatches(o Options) error {
 	entries, deepest := []gate.Stack{}, 0
-	for _, stack := range inv.Stacks {
+	for _, stack := range b.Inventory.Stacks {
 		if decision := b.Plan.Stack(stack.Path); decision.HandedOff {
 			entries = append(entries, gate.Stack{Place: stack.Place, Name: stack.Name, ID: stack.ID, Root: decision.Root})
 			deepest = max(deepest, strings.Count(stack.Path, "/"))
@@ -63,15 +53,15 @@ func (b *Bundle) addPatches(inv *inventory.Inventory, o Options) error {
 	slices.SortFunc(entries, func(a, b gate.Stack) int { return strings.Compare(a.Path, b.Path) })
 	b.Manifest.Stacks = entries
 	for depth := deepest; depth >= 0; depth-- {
-		if err := b.patchLevel(inv, depth, o); err != nil {
+		if err := b.patchLevel(depth, o); err != nil {
 			return err
 		}
 	}
-	return b.patchStackSet(inv, o)
+	return b.patchStackSet(o)
 }
 
 // patchLevel patches the stacks that are nested so deep, and tells their parents where those patches are.
-func (b *Bundle) patchLevel(inv *inventory.Inventory, depth int, o Options) error {
+func (b *Bundle) patchLevel(depth int, o Options) error {
 	var level []*gate.Stack
 	for i, entry := range b.Manifest.Stacks {
 		if strings.Count(entry.Path, "/") == depth {
@@ -83,7 +73,7 @@ func (b *Bundle) patchLevel(inv *inventory.Inventory, depth int, o Options) erro
 	group.SetLimit(patchesAtOnce)
 	for i, entry := range level {
 		group.Go(func() error {
-			if err := b.patchStack(inv, inv.Stack(entry.Path), entry, o); err != nil {
+			if err := b.patchStack(b.Inventory.Stack(entry.Path), entry, o); err != nil {
 				failures[i] = fmt.Errorf("patching %s: %w", entry.Path, err)
 			}
 			return failures[i]
@@ -103,16 +93,16 @@ func (b *Bundle) patchLevel(inv *inventory.Inventory, depth int, o Options) erro
 	return nil
 }
 
-func (b *Bundle) patchStackSet(inv *inventory.Inventory, o Options) error {
+func (b *Bundle) patchStackSet(o Options) error {
 	if b.Plan.StackSet == nil || !b.Plan.StackSet.HandedOff {
 		return nil
 	}
-	set := inv.StackSet
+	set := b.Inventory.StackSet
 	deployed := []byte(set.Template)
 	patched, err := patch(deployed, retain.Options{MetadataFallback: o.MetadataFallback})
 	b.Manifest.StackSet = &gate.StackSet{Name: set.Name, ID: set.ID, Patch: gate.NewPatch(set.Template, string(patched))}
 	if err == nil && !bytes.Equal(deployed, patched) {
-		err = b.submit(inv, &b.Manifest.StackSet.Patch, set.Name, appBucketRegion(inv), patched, o)
+		err = b.submit(&b.Manifest.StackSet.Patch, set.Name, appBucketRegion(b.Inventory), patched, o)
 	}
 	if err != nil {
 		return fmt.Errorf("patching StackSet %s: %w", set.Name, err)
@@ -120,7 +110,7 @@ func (b *Bundle) patchStackSet(inv *inventory.Inventory, o Options) error {
 	return nil
 }
 
-func (b *Bundle) patchStack(inv *inventory.Inventory, stack *inventory.Stack, entry *gate.Stack, o Options) error {
+func (b *Bundle) patchStack(stack *inventory.Stack, entry *gate.Stack, o Options) error {
 	deployed := []byte(stack.Template)
 	if strings.HasPrefix(stack.Status, "DELETE_") {
 		// CloudFormation updates no stack whose deletion has begun. Teardown names what to leave alone instead.
@@ -128,9 +118,9 @@ func (b *Bundle) patchStack(inv *inventory.Inventory, stack *inventory.Stack, en
 		entry.Patch = gate.NewPatch(stack.Template, stack.Template)
 		return nil
 	}
-	entry.Apart = inv.PatchedApart(stack)
+	entry.Apart = b.Inventory.PatchedApart(stack)
 	// Its parent's update gives it whatever template the wrapper names, so that must be the one that it runs.
-	named := entry.Apart && inv.Family(stack)[0] != stack
+	named := entry.Apart && b.Inventory.Family(stack)[0] != stack
 	template, err := cfn.Parse(deployed)
 	if err != nil {
 		return err
@@ -148,7 +138,7 @@ func (b *Bundle) patchStack(inv *inventory.Inventory, stack *inventory.Stack, en
 	})
 	edits := retain.Options{TemplateURLs: entry.TemplateURLs, MetadataFallback: o.MetadataFallback}
 	if o.MetadataFallback {
-		if _, edits.Scope, err = inv.Scopes().Of(stack); err != nil {
+		if _, edits.Scope, err = b.Inventory.Scopes().Of(stack); err != nil {
 			return err
 		}
 	}
@@ -156,9 +146,11 @@ func (b *Bundle) patchStack(inv *inventory.Inventory, stack *inventory.Stack, en
 	if err != nil {
 		return err
 	}
-	if entry.Changes, err = changes(stack, entry.TemplateURLs); err != nil {
+	edited, err := retain.Edited(deployed, edits)
+	if err != nil {
 		return err
 	}
+	entry.Changes = append([]string{}, slices.DeleteFunc(edited, func(id string) bool { return stack.Resource(id) == nil })...)
 	entry.Patch = gate.NewPatch(stack.Template, string(patched))
 	switch {
 	case stack.Kind == inventory.KindInstance:
@@ -176,9 +168,9 @@ func (b *Bundle) patchStack(inv *inventory.Inventory, stack *inventory.Stack, en
 		}
 	}
 	if stack.Kind == inventory.KindApp {
-		return b.submit(inv, &entry.Patch, stack.Path, appBucketRegion(inv), patched, o)
+		return b.submit(&entry.Patch, stack.Path, appBucketRegion(b.Inventory), patched, o)
 	}
-	return b.submit(inv, &entry.Patch, stack.Path, stack.Region, patched, o)
+	return b.submit(&entry.Patch, stack.Path, stack.Region, patched, o)
 }
 
 // parameters identifies the values that a nested stack has.
@@ -205,11 +197,13 @@ func patch(deployed []byte, o retain.Options) ([]byte, error) {
 	return retain.Patch(deployed, o)
 }
 
-// submit adds a patch to the bundle, publishes it, and fills in p's File and URL.
-func (b *Bundle) submit(inv *inventory.Inventory, p *gate.Patch, path, region string, patched []byte, o Options) error {
-	bucket, err := artifactBucket(inv, region)
-	if err != nil {
-		return err
+// submit adds a patch to the bundle, publishes it, and fills in p's File and URL. It goes to Copilot's
+// artifact bucket, because a stack's own role can read that.
+func (b *Bundle) submit(p *gate.Patch, path, region string, patched []byte, o Options) error {
+	bucket := b.Inventory.ArtifactBucket(region)
+	if bucket == "" {
+		return fmt.Errorf("app %s has no artifact bucket in %s, so CloudFormation has nowhere to read retain patches from.\n"+
+			"  Restore the instance of StackSet %[1]s-infrastructure in that region", b.Inventory.App, region)
 	}
 	p.File = patchesFolder + strings.ReplaceAll(path, "/", ".") + ".yml"
 	b.adding.Lock()
@@ -229,10 +223,4 @@ func (b *Bundle) submit(inv *inventory.Inventory, p *gate.Patch, path, region st
 		p.URL += "?versionId=" + url.QueryEscape(version)
 	}
 	return nil
-}
-
-// changes lists, sorted, the existing resources whose definition the patch edits.
-func changes(stack *inventory.Stack, templateURLs map[string]string) ([]string, error) {
-	edited, err := retain.Edited([]byte(stack.Template), retain.Options{TemplateURLs: templateURLs})
-	return append([]string{}, slices.DeleteFunc(edited, func(id string) bool { return stack.Resource(id) == nil })...), err
 }

@@ -38,7 +38,7 @@ func describeSupplied(inv *inventory.Inventory, plan *fate.Plan) {
 var notInAName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // addSupplied puts the operator's HCL into the models, and its imports among the generated ones.
-func (b *Bundle) addSupplied(inv *inventory.Inventory) error {
+func (b *Bundle) addSupplied() error {
 	for _, row := range b.Plan.Resources {
 		stack := b.Plan.Stack(row.Stack)
 		if row.Choice == "" || !stack.HandedOff || stack.Earlier {
@@ -52,10 +52,10 @@ func (b *Bundle) addSupplied(inv *inventory.Inventory) error {
 		if row.Choice != fate.Supplied {
 			continue
 		}
-		parts := supplement(inv, b.Plan, row)
+		parts := supplement(b.Inventory, b.Plan, row)
 		var resources []*tf.Resource
 		for _, imported := range parts.Imports {
-			if err := b.isFree(inv, root, imported); err != nil {
+			if err := b.isFree(root, imported); err != nil {
 				return fmt.Errorf("the HCL for %s cannot be used: %w", row.Name(), err)
 			}
 			root.Imports = append(root.Imports, gate.Import{
@@ -70,7 +70,7 @@ func (b *Bundle) addSupplied(inv *inventory.Inventory) error {
 }
 
 // isFree requires that the root does not have the address, and that no root has the object.
-func (b *Bundle) isFree(inv *inventory.Inventory, root *gate.Root, wanted screen.Import) error {
+func (b *Bundle) isFree(root *gate.Root, wanted screen.Import) error {
 	const twoOwners = "root %s has the %s %s already, and nothing may have two owners.\n  Check the import's id"
 	for _, other := range b.Manifest.Roots {
 		for _, taken := range other.Imports {
@@ -83,7 +83,7 @@ func (b *Bundle) isFree(inv *inventory.Inventory, root *gate.Root, wanted screen
 		}
 	}
 	for _, row := range b.Plan.Resources {
-		stack := inv.Stack(row.Stack)
+		stack := b.Inventory.Stack(row.Stack)
 		r := stack.Resource(row.LogicalID)
 		switch {
 		case r == nil || r.PhysicalID != wanted.ID:
@@ -95,7 +95,7 @@ func (b *Bundle) isFree(inv *inventory.Inventory, root *gate.Root, wanted screen
 			return fmt.Errorf("%s is %s/%s, whose fate is %s, and nothing may have two owners.\n  Check the import's id", wanted.ID, row.Stack, row.LogicalID, row.Fate)
 		}
 	}
-	for _, earlier := range inv.Earlier {
+	for _, earlier := range b.Inventory.Earlier {
 		here := func(s inventory.EarlierStack) bool { return s.Account == root.Account && s.Region == root.Region }
 		if slices.ContainsFunc(earlier.Stacks, here) && slices.Contains(earlier.Owned, inventory.Owned{Type: wanted.Type, ID: wanted.ID}) {
 			return fmt.Errorf(twoOwners, earlier.Name, wanted.Type, wanted.ID)

@@ -28,10 +28,10 @@ type mappedRow struct {
 
 // addTerraform makes the models, takes their credentials out, and renders them.
 func (b *Bundle) addTerraform(mapped *resource.Mapped, o Options) error {
-	if err := b.addModels(b.Inventory, mapped, o); err != nil {
+	if err := b.addModels(mapped, o); err != nil {
 		return err
 	}
-	if err := b.addSupplied(b.Inventory); err != nil {
+	if err := b.addSupplied(); err != nil {
 		return err
 	}
 	known, err := b.conceal()
@@ -47,11 +47,11 @@ func (b *Bundle) addTerraform(mapped *resource.Mapped, o Options) error {
 }
 
 // addModels makes a model of each root that this execution imports.
-func (b *Bundle) addModels(inv *inventory.Inventory, mapped *resource.Mapped, o Options) error {
+func (b *Bundle) addModels(mapped *resource.Mapped, o Options) error {
 	var all []mappedRow
 	byRoot := map[string][]mappedRow{}
 	for _, row := range b.Plan.Resources {
-		m := mappedRow{Row: row, stack: inv.Stack(row.Stack), resources: mapped.Resources(row.Stack, row.LogicalID)}
+		m := mappedRow{Row: row, stack: b.Inventory.Stack(row.Stack), resources: mapped.Resources(row.Stack, row.LogicalID)}
 		switch {
 		case importedNow(b.Plan, row):
 			m.root = b.Plan.Stack(row.Stack).Root
@@ -60,7 +60,7 @@ func (b *Bundle) addModels(inv *inventory.Inventory, mapped *resource.Mapped, o 
 			all = append(all, m)
 		}
 	}
-	earlier := earlierRoots(inv)
+	earlier := earlierRoots(b.Inventory)
 	for _, name := range slices.Sorted(maps.Keys(byRoot)) {
 		if err := b.addRoot(name, byRoot[name], append(foreignTo(name, all), earlier...), o); err != nil {
 			return fmt.Errorf("writing the Terraform of root %s: %w", name, err)
