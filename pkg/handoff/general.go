@@ -44,18 +44,6 @@ func hopeFor(inv *inventory.Inventory, mapped *resource.Mapped, but []fate.Row) 
 	})
 }
 
-// insist hands off nothing that has no Terraform yet. What is kept for another reason is not blamed.
-func insist(inv *inventory.Inventory, mapped *resource.Mapped) (*fate.Plan, error) {
-	var blocked []fate.Row
-	for {
-		plan, err := hopeFor(inv, mapped, blocked)
-		if err != nil || len(unsettled(plan, mapped)) == 0 {
-			return plan, err
-		}
-		blocked = append(blocked, unsettled(plan, mapped)...)
-	}
-}
-
 func unsettled(plan *fate.Plan, mapped *resource.Mapped) (rows []fate.Row) {
 	for _, row := range plan.Resources {
 		if importedNow(plan, row) && mapped.Wanted(row.Stack, row.LogicalID) != nil {

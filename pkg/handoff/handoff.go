@@ -8,6 +8,7 @@ package handoff
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -61,12 +62,14 @@ func Decide(inv *inventory.Inventory) (*fate.Plan, error) {
 	return decide(inv, resource.Map(inv), false)
 }
 
-// decide counts on the provider for what that has yet to write, if it is hopeful. Such a plan is only for a report.
-func decide(inv *inventory.Inventory, mapped *resource.Mapped, hopeful bool) (plan *fate.Plan, err error) {
-	if hopeful {
-		plan, err = hopeFor(inv, mapped, nil)
-	} else {
-		plan, err = insist(inv, mapped)
+// decide hands off nothing that has no Terraform yet, and blames nothing that is kept for another reason.
+// If it is hopeful it counts on the provider instead. Such a plan is only for a report.
+func decide(inv *inventory.Inventory, mapped *resource.Mapped, hopeful bool) (*fate.Plan, error) {
+	var blocked []fate.Row
+	plan, err := hopeFor(inv, mapped, nil)
+	for err == nil && !hopeful && len(unsettled(plan, mapped)) > 0 {
+		blocked = append(blocked, unsettled(plan, mapped)...)
+		plan, err = hopeFor(inv, mapped, blocked)
 	}
 	if err != nil {
 		return nil, err
@@ -74,11 +77,16 @@ func decide(inv *inventory.Inventory, mapped *resource.Mapped, hopeful bool) (pl
 	for i, row := range plan.Resources {
 		if importedNow(plan, row) {
 			for _, r := range mapped.Resources(row.Stack, row.LogicalID) {
-				plan.Resources[i].Addresses = append(plan.Resources[i].Addresses, r.Address())
+				row.Addresses = append(row.Addresses, r.Address())
 			}
 		}
+		// The approver is told which objects the operator's HCL takes over.
+		for _, imported := range supplement(inv, plan, row).Imports {
+			row.Addresses = append(row.Addresses, imported.Address)
+			row.Reason += fmt.Sprintf(" %s imports %s.", imported.Address, imported.ID)
+		}
+		plan.Resources[i] = row
 	}
-	describeSupplied(inv, plan)
 	return plan, nil
 }
 

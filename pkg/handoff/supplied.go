@@ -24,17 +24,6 @@ func supplement(inv *inventory.Inventory, plan *fate.Plan, row fate.Row) screen.
 	return parts
 }
 
-// describeSupplied gives each supplied resource its addresses, and tells the approver which objects those take over.
-func describeSupplied(inv *inventory.Inventory, plan *fate.Plan) {
-	for i := range plan.Resources {
-		row := &plan.Resources[i]
-		for _, imported := range supplement(inv, plan, *row).Imports {
-			row.Addresses = append(row.Addresses, imported.Address)
-			row.Reason += fmt.Sprintf(" %s imports %s.", imported.Address, imported.ID)
-		}
-	}
-}
-
 var notInAName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // addSupplied puts the operator's HCL into the models, and its imports among the generated ones.
