@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"ecsodus/pkg/fate"
@@ -12,7 +11,7 @@ import (
 
 // chosen returns the resources whose fate is the operator's choice.
 func (a Assessment) chosen() []fate.Row {
-	return slices.DeleteFunc(slices.Clone(a.Plan.Resources), func(row fate.Row) bool { return row.Choice == "" })
+	return only(a.Plan.Resources, func(row fate.Row) bool { return row.Choice != "" })
 }
 
 func (a Assessment) choices(d *document) {

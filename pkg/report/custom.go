@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"ecsodus/pkg/fate"
 )
@@ -12,13 +11,9 @@ func isOwnHandle(row fate.Row) bool {
 	return row.Fate == fate.External && row.Handler != "" && row.Choice == ""
 }
 
-func (a Assessment) ownHandles() []fate.Row {
-	return slices.DeleteFunc(a.rows(fate.External), func(row fate.Row) bool { return !isOwnHandle(row) })
-}
-
 func (a Assessment) customResources(d *document) {
 	var rows [][]line
-	for _, row := range a.ownHandles() {
+	for _, row := range only(a.Plan.Resources, isOwnHandle) {
 		rows = append(rows, []line{code(row.Name()), code(row.Type), code(row.Handler), code(a.physicalID(row))})
 	}
 	if len(rows) == 0 {
@@ -33,7 +28,7 @@ func (a Assessment) customResources(d *document) {
 
 // CustomResources lists, for a request, the users' custom resources whose products Terraform will not own.
 func (a Assessment) CustomResources() (lines []string) {
-	for _, row := range a.ownHandles() {
+	for _, row := range only(a.Plan.Resources, isOwnHandle) {
 		lines = append(lines, oneLine(fmt.Sprintf("%s (%s), with the handler %s and the physical id %s", row.Name(), row.Type, row.Handler, a.physicalID(row))))
 	}
 	return lines

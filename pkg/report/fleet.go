@@ -103,8 +103,8 @@ func (a Assessment) Outline(row *FleetRow) {
 	}
 	// A stack can stay with nothing to remedy, and the row must still say why.
 	if len(blockers) == 0 && (row.Verdict == Blocked || row.Verdict == Partial) {
-		for _, stack := range a.decisions() {
-			if !stack.HandedOff && stack.KeptBy == "" {
+		for _, stack := range a.kept() {
+			if stack.KeptBy == "" {
 				blockers = append(blockers, say("`%s`: %s", stack.Path, stack.Reason))
 			}
 		}

@@ -44,10 +44,7 @@ func (a Assessment) listBlockers() []line {
 	for len(blocked) > 0 {
 		first, item, separator := blocked[0], code(blocked[0].Stack), ", "
 		alike := func(row fate.Row) bool { return row.Stack == first.Stack && row.Reason == first.Reason }
-		for _, row := range blocked {
-			if !alike(row) {
-				continue
-			}
+		for _, row := range only(blocked, alike) {
 			item, separator = slices.Concat(item, plain(separator)), "; "
 			if row.Line > 0 {
 				item = slices.Concat(item, say("line %d, ", row.Line))
@@ -61,7 +58,7 @@ func (a Assessment) listBlockers() []line {
 }
 
 func (a Assessment) keptStacks(d *document) {
-	kept := slices.DeleteFunc(slices.Clone(a.decisions()), func(s fate.Stack) bool { return s.HandedOff })
+	kept := a.kept()
 	if len(kept) == 0 {
 		return
 	}
@@ -80,12 +77,13 @@ func (a Assessment) keptStacks(d *document) {
 // share is an environment's parameter that names workloads, and what exists only while it names one.
 type share struct{ parameter, holds string }
 
-func sharesOf(env *inventory.Stack) []share {
+// sharesOf returns those that name a workload.
+func sharesOf(env, workload *inventory.Stack) []share {
 	public := "the public load balancer"
 	if env.Resource("CloudFrontDistribution") != nil {
 		public += " and the CloudFront distribution"
 	}
-	return []share{
+	all := []share{
 		{"ALBWorkloads", public},
 		{"InternalALBWorkloads", "the internal load balancer"},
 		{"NATWorkloads", "the NAT gateways and their addresses"},
@@ -93,6 +91,7 @@ func sharesOf(env *inventory.Stack) []share {
 		{"AppRunnerPrivateWorkloads", "the App Runner VPC endpoint"},
 		{"Aliases", "the aliases' DNS records and their names on the certificate"},
 	}
+	return only(all, func(s share) bool { return slices.Contains(listedIn(env, s.parameter), workload.Workload) })
 }
 
 // listedIn returns the workloads that a parameter of an environment's stack names.
@@ -113,10 +112,8 @@ func (a Assessment) keptEnvironments(d *document) {
 			continue
 		}
 		var parameters, holds []string
-		for _, s := range sharesOf(env) {
-			if slices.Contains(listedIn(env, s.parameter), stack.Workload) {
-				parameters, holds = append(parameters, s.parameter), append(holds, s.holds)
-			}
+		for _, s := range sharesOf(env, stack) {
+			parameters, holds = append(parameters, s.parameter), append(holds, s.holds)
 		}
 		row := []line{code(stack.Environment + "/" + stack.Workload), codes(parameters), plain(strings.Join(holds, "; "))}
 		if len(parameters) == 0 {
@@ -148,8 +145,8 @@ func (a Assessment) pauses(d *document) {
 	var rows [][]line
 	for _, pause := range a.Plan.Pauses {
 		for _, stage := range pause.Stages {
-			kept := slices.DeleteFunc(slices.Clone(stage.Deploys), func(name string) bool {
-				return !slices.ContainsFunc(a.Inventory.Stacks, func(s *inventory.Stack) bool { return s.Name == name && !a.Plan.Stack(s.Path).HandedOff })
+			kept := only(stage.Deploys, func(name string) bool {
+				return slices.ContainsFunc(a.Inventory.Stacks, func(s *inventory.Stack) bool { return s.Name == name && !a.Plan.Stack(s.Path).HandedOff })
 			})
 			rows = append(rows, []line{code(pause.Stack), code(stage.Name), codes(stage.Deploys), codes(kept)})
 		}

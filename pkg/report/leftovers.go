@@ -128,12 +128,12 @@ func settleByHand(found []leftover, template *cfn.Template) []leftover {
 
 // leavesCopilot reports whether nothing of the app stays, one-off tasks aside.
 func (a Assessment) leavesCopilot() bool {
-	kept := func(s fate.Stack) bool {
+	stays := func(s fate.Stack) bool {
 		stack := a.Inventory.Stack(s.Path)
-		return !s.HandedOff && (stack == nil || stack.Kind != inventory.KindTask)
+		return stack == nil || stack.Kind != inventory.KindTask
 	}
 	unread := func(e inventory.Environment) bool { return e.Problem != "" }
-	return !slices.ContainsFunc(a.decisions(), kept) && !slices.ContainsFunc(a.Inventory.Environments, unread)
+	return !slices.ContainsFunc(a.kept(), stays) && !slices.ContainsFunc(a.Inventory.Environments, unread)
 }
 
 // StaleRecords names Copilot's records of what will have no stack left, unless something that survives uses them.
@@ -172,13 +172,10 @@ func (a Assessment) stalePatches() (found []leftover) {
 	for _, stack := range a.Inventory.Stacks {
 		regions = append(regions, stack.Region)
 	}
-	for _, root := range a.Inventory.Earlier {
-		for _, stack := range root.Stacks {
-			regions = append(regions, stack.Region)
-		}
+	for _, stack := range a.Inventory.EarlierStacks() {
+		regions = append(regions, stack.Region)
 	}
-	slices.Sort(regions)
-	for _, region := range slices.Compact(regions) {
+	for _, region := range distinct(regions) {
 		if bucket := a.Inventory.ArtifactBucket(region); bucket != "" {
 			found = append(found, leftover{Type: run.PatchesType, Name: bucket, Account: a.Inventory.Account, Region: region})
 		}
@@ -189,18 +186,8 @@ func (a Assessment) stalePatches() (found []leftover) {
 // LeftoverSum leads from the number of resources whose fate is manual-cleanup to the number of objects to delete.
 // They differ both ways: some of those are no objects, and some objects are in no stack.
 func (a Assessment) LeftoverSum() string {
-	all, listed, handles := a.listLeftovers(), 0, 0
-	for _, l := range all {
-		if l.logicalID != "" {
-			listed++
-		}
-	}
-	rows := a.rows(fate.Cleanup)
-	for _, row := range rows {
-		if row.Handle {
-			handles++
-		}
-	}
+	all, rows := a.listLeftovers(), a.rows(fate.Cleanup)
+	listed, handles := len(only(all, func(l leftover) bool { return l.logicalID != "" })), len(a.handles())
 	parts := []string{fmt.Sprintf("%d to delete", listed)}
 	if handles > 0 {
 		parts = append(parts, run.Count(handles, "handle")+" with nothing to delete")
@@ -212,30 +199,29 @@ func (a Assessment) LeftoverSum() string {
 		run.Count(len(rows), "leftover"), strings.Join(parts, ", "), len(all)-listed, run.Count(len(all), "object"))
 }
 
+func (a Assessment) handles() []fate.Row {
+	return only(a.Plan.Resources, func(row fate.Row) bool { return row.Fate == fate.Cleanup && row.Handle })
+}
+
 func (a Assessment) leftovers(d *document) {
 	if len(a.Plan.Teardown) == 0 {
 		return
 	}
 	var objects, handles [][]line
 	for _, l := range a.listLeftovers() {
-		name, kind, from, by := code(l.Name), code(l.Type), plain(""), code("ecsodus cleanup")
+		name, kind, by := code(l.Name), code(l.Type), code("ecsodus cleanup")
 		if l.Type == run.PatchesType {
 			name, kind = code("s3://"+l.Name+"/"+patchesFolder), plain("Retain patches")
-		}
-		if l.Stack != "" {
-			from = code(l.Stack)
 		}
 		if l.ByHand {
 			by = plain("Delete by hand")
 		} else if l.Type == recordType {
 			by = plain("The teardown")
 		}
-		objects = append(objects, []line{name, kind, from, by})
+		objects = append(objects, []line{name, kind, code(l.Stack), by})
 	}
-	for _, row := range a.rows(fate.Cleanup) {
-		if row.Handle {
-			handles = append(handles, []line{code(row.Stack), code(row.LogicalID), code(row.Type)})
-		}
+	for _, row := range a.handles() {
+		handles = append(handles, []line{code(row.Stack), code(row.LogicalID), code(row.Type)})
 	}
 	d.section("Leftovers")
 	d.paragraph(say("The hand-off deletes nothing but stacks and Copilot's records of them. Once teardown has finished, and not before, these can go. "+

@@ -133,13 +133,13 @@ func runsOnAppRunner(stack *inventory.Stack) bool {
 func (a Assessment) controllerEffect(workload *inventory.Stack) string {
 	var lost []string
 	if env := a.Inventory.StackOf(inventory.KindEnvironment, workload.Environment, ""); env != nil {
-		shares := sharesOf(env)
-		if !slices.ContainsFunc(shares, func(s share) bool { return slices.Contains(listedIn(env, s.parameter), workload.Workload) }) {
+		shares := sharesOf(env, workload)
+		if len(shares) == 0 {
 			return ""
 		}
 		for _, s := range shares {
 			// A workload's aliases are its own, and go whoever else is listed.
-			if users := listedIn(env, s.parameter); slices.Contains(users, workload.Workload) && (len(users) == 1 || s.parameter == "Aliases") {
+			if len(listedIn(env, s.parameter)) == 1 || s.parameter == "Aliases" {
 				lost = append(lost, s.holds)
 			}
 		}

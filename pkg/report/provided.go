@@ -20,11 +20,6 @@ func (a Assessment) provided(d *document) {
 	d.listing("Written by the provider", lead, rows, "Stack", "Resource", "Type", "State")
 }
 
-func (a Assessment) untried() (count int) {
-	for _, p := range a.Provided {
-		if !p.Settled {
-			count++
-		}
-	}
-	return count
+func (a Assessment) untried() int {
+	return len(only(a.Provided, func(p Provided) bool { return !p.Settled }))
 }

@@ -218,18 +218,32 @@ func (a Assessment) decisions() []fate.Stack {
 	return append(slices.Clone(a.Plan.Stacks), *a.Plan.StackSet)
 }
 
-func (a Assessment) rows(f fate.Fate) []fate.Row {
-	return slices.DeleteFunc(slices.Clone(a.Plan.Resources), func(row fate.Row) bool { return row.Fate != f })
+// kept lists the decisions of what stays on Copilot.
+func (a Assessment) kept() []fate.Stack {
+	return only(a.decisions(), func(s fate.Stack) bool { return !s.HandedOff })
 }
 
-func (a Assessment) rowsOf(path string) []fate.Row {
-	var rows []fate.Row
+func (a Assessment) rows(f fate.Fate) []fate.Row {
+	return only(a.Plan.Resources, func(row fate.Row) bool { return row.Fate == f })
+}
+
+// rowsOf copies no other row, since it is called for each of a thousand stacks.
+func (a Assessment) rowsOf(path string) (rows []fate.Row) {
 	for i := range a.Plan.Resources {
 		if a.Plan.Resources[i].Stack == path {
 			rows = append(rows, a.Plan.Resources[i])
 		}
 	}
 	return rows
+}
+
+func only[T any](all []T, wanted func(T) bool) (found []T) {
+	for _, item := range all {
+		if wanted(item) {
+			found = append(found, item)
+		}
+	}
+	return found
 }
 
 func (a Assessment) physicalID(row fate.Row) string {

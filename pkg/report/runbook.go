@@ -41,10 +41,8 @@ type runbookRoot struct {
 // Runbook returns RUNBOOK.md.
 func (a Assessment) Runbook() ([]byte, error) {
 	var kept, pipelines []string
-	for _, stack := range a.decisions() {
-		if !stack.HandedOff {
-			kept = append(kept, stack.Path)
-		}
+	for _, stack := range a.kept() {
+		kept = append(kept, stack.Path)
 	}
 	for _, pause := range a.Plan.Pauses {
 		pipelines = append(pipelines, pause.Pipeline)
