@@ -168,7 +168,7 @@ var _ = define("AWS::EC2::RouteTable", spec[types.RouteTable]{
 			id := r.PhysicalID + "_" + routeDestination(route)
 			// A gateway endpoint's route is the endpoint's own.
 			ofEndpoint := route.DestinationPrefixListId != nil && strings.HasPrefix(orZero(route.GatewayId), "vpce-")
-			if route.Origin == types.RouteOriginCreateRoute && !ofEndpoint && !r.app.claimed[object{"aws_route", id}] {
+			if route.Origin == types.RouteOriginCreateRoute && !ofEndpoint && !r.claimed("aws_route", id) {
 				strays = append(strays, routeDestination(route))
 			}
 		}

@@ -17,7 +17,7 @@ type addition struct{ ARN, What string }
 // reportAdditions reports what was added by hand. Terraform leaves such an object alone.
 func reportAdditions(out *output, property, terraformType string, additions []addition) {
 	for _, a := range sortedBy(additions, func(a addition) string { return a.ARN }) {
-		if out.source.app.byPhysical[a.ARN] == nil && !out.source.app.claimed[object{terraformType, a.ARN}] {
+		if out.source.app.byPhysical[a.ARN] == nil && !out.source.claimed(terraformType, a.ARN) {
 			out.Foreign(property, a.What)
 		}
 	}
@@ -32,7 +32,7 @@ func reportCertificates(out *output, certificates []string) {
 				return c.Get("CertificateArn").Plain() == arn
 			})
 		})
-		if !declared && !r.app.claimed[object{"aws_lb_listener_certificate", r.PhysicalID + "_" + arn}] {
+		if !declared && !r.claimed("aws_lb_listener_certificate", r.PhysicalID+"_"+arn) {
 			out.Foreign("Certificates", "the certificate "+arn)
 		}
 	}

@@ -63,7 +63,7 @@ var _ = define("AWS::IAM::Role", spec[liveRole]{
 		}
 		// By label: the ARN of an addon's policy is generated, and would give each environment its own order.
 		label := func(arn string) string { return r.labelOf(arn, path.Base(arn)) }
-		attached := slices.DeleteFunc(sortedBy(role.Attached, label), func(arn string) bool { return r.app.claimed[object{attachmentType, name + "/" + arn}] })
+		attached := slices.DeleteFunc(sortedBy(role.Attached, label), func(arn string) bool { return r.claimed(attachmentType, name+"/"+arn) })
 		attached, foreign = declared(attached, r.property("ManagedPolicyArns").Items(), likeText)
 		for _, arn := range attached {
 			writeAttachment(out.Part(attachmentType, name+"/"+arn, label(arn)), name, arn)
@@ -89,7 +89,7 @@ func readRole(c *calls, r *source) liveRole {
 
 	// Another's policy may be built from a secret, so it is left to its owner to read.
 	own, others := declaredPolicies(r, slices.DeleteFunc(policyNames, func(policyName string) bool {
-		return r.app.claimed[object{rolePolicyType, *name + ":" + policyName}]
+		return r.claimed(rolePolicyType, *name+":"+policyName)
 	}))
 	for _, policyName := range others {
 		live.Policies[policyName] = ""

@@ -155,7 +155,7 @@ func dropForeignParts(outputs []*output) {
 	for _, out := range outputs {
 		out.entries = slices.DeleteFunc(out.entries, func(e entry) bool {
 			p := of(out, e)
-			foreign := e.part && (owned[p] || out.source.app.claimed[p.object])
+			foreign := e.part && (owned[p] || out.source.claimed(p.terraformType, p.id))
 			owned[p] = true
 			return foreign
 		})

@@ -130,14 +130,14 @@ func deferDomains(out *output, memberships []types.DomainMembership) {
 
 // reportOtherInstances names the cluster's instances that are in none of the app's stacks. Other Terraform may own one.
 func reportOtherInstances(out *output, instances map[string]string) {
-	a := out.source.app
+	r := out.source
 	for _, name := range slices.Sorted(maps.Keys(instances)) {
 		ours := func(other *source) bool {
-			return other.Stack.Account == out.source.Stack.Account && other.Stack.Region == out.source.Stack.Region && strings.EqualFold(other.PhysicalID, name)
+			return other.Stack.Account == r.Stack.Account && other.Stack.Region == r.Stack.Region && strings.EqualFold(other.PhysicalID, name)
 		}
 		owner := "no stack owns"
 		switch {
-		case slices.ContainsFunc(a.byType["AWS::RDS::DBInstance"], ours), a.claimed[object{"aws_rds_cluster_instance", name}]:
+		case slices.ContainsFunc(r.app.byType["AWS::RDS::DBInstance"], ours), r.claimed("aws_rds_cluster_instance", name):
 			continue
 		case strings.HasPrefix(name, "application-autoscaling-"):
 			owner = "Application Auto Scaling owns"

@@ -78,7 +78,7 @@ func mapRecord(out *output, r *source, record liveRecord) {
 	out.Only("record "+key.Name, record.ResourceRecordSet, "Name", "Type", "SetIdentifier", "TTL", "ResourceRecords", "AliasTarget",
 		"HealthCheckId", "Weight", "Failover", "Region", "GeoLocation", "MultiValueAnswer", "CidrRoutingConfig")
 	out.Lacks(record.AliasTarget == nil && (record.TTL == nil || len(record.ResourceRecords) == 0), "values")
-	if r.app.claimed[object{"aws_route53_record", key.ID()}] {
+	if r.claimed("aws_route53_record", key.ID()) {
 		out.Block("an earlier root has imported its %s record %s", key.Type, key.Name)
 	}
 

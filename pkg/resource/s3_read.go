@@ -59,7 +59,7 @@ func readBucket(c *calls, r *source) liveBucket {
 		MFADelete:         versioning.MFADelete == types.MFADeleteStatusEnabled,
 	}
 	live.readFeatures(c, client, r)
-	if !r.app.claimed[object{bucketPolicyType, *name}] {
+	if !r.claimed(bucketPolicyType, *name) {
 		live.Policy = orZero(ask(c, client.GetBucketPolicy, s3.GetBucketPolicyInput{Bucket: name}, "NoSuchBucketPolicy").Policy)
 	}
 	return live

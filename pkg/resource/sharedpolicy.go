@@ -66,7 +66,7 @@ func (p sharedPolicy) writeAll(out *output, r *source, documents map[string]stri
 
 // noteFound is for the holder's own mapping. It reports a policy that no template declares.
 func (p sharedPolicy) noteFound(out *output, document string) {
-	if document != "" && !out.source.app.claimed[object{p.terraformType, out.source.PhysicalID}] {
+	if document != "" && !out.source.claimed(p.terraformType, out.source.PhysicalID) {
 		out.Foreign("Policy", "a policy")
 	}
 }

@@ -32,19 +32,20 @@ type app struct {
 	sources    []*source
 	byType     map[string][]*source
 	byPhysical map[string]*source
-	// claimed holds the objects that belong to an earlier root or to a resource of their own.
-	claimed map[object]bool
+	claims     map[claim]bool
 	// readable holds, by type, the resources that are being read, and answers the calls that they share.
 	readable map[string][]*source
-	answers  *sync.Map
+	answers  sync.Map
+}
+
+// claim is an object in one account. A name, such as a role's, can stand for another object in each.
+type claim struct {
+	account string
+	object
 }
 
 func index(inv *inventory.Inventory) *app {
-	a := &app{
-		inv: inv, byType: map[string][]*source{}, byPhysical: map[string]*source{},
-		claimed:  map[object]bool{},
-		readable: map[string][]*source{}, answers: &sync.Map{},
-	}
+	a := &app{inv: inv, byType: map[string][]*source{}, byPhysical: map[string]*source{}, claims: map[claim]bool{}, readable: map[string][]*source{}}
 	scopes := inv.Scopes()
 	for _, stack := range inv.Stacks {
 		template, scope, err := scopes.Of(stack)
@@ -67,36 +68,22 @@ func index(inv *inventory.Inventory) *app {
 			}
 		}
 	}
-	// A name, such as a role's, can stand for another object in each account, so each has claims of its own.
-	views := map[string]*app{inv.Account: a}
-	for _, account := range inv.OtherAccounts() {
-		view := *a
-		view.claimed = map[object]bool{}
-		views[account] = &view
-	}
-	for _, r := range a.sources {
-		r.app = views[r.Stack.Account]
-	}
 	for _, r := range a.sources {
 		if m := registry[r.Type]; m != nil && m.Claims != nil {
 			for _, o := range m.Claims(r) {
-				r.app.claimed[o] = true
+				a.claims[claim{r.Stack.Account, o}] = true
 			}
 		}
 	}
-	for _, root := range inv.Earlier {
-		view := a
-		if len(root.Stacks) > 0 {
-			view = views[root.Stacks[0].Account]
-		}
-		if view == nil {
-			continue // Its account has no stack left.
-		}
-		for _, owned := range root.Owned {
-			view.claimed[object{owned.Type, owned.ID}] = true
-		}
+	for root, owned := range inv.Owned() {
+		a.claims[claim{cmp.Or(first(root.Stacks).Account, inv.Account), object{owned.Type, owned.ID}}] = true
 	}
 	return a
+}
+
+// claimed says whether an object of this resource's account belongs to an earlier root or to a resource of its own.
+func (r *source) claimed(terraformType, id string) bool {
+	return r.app.claims[claim{r.Stack.Account, object{terraformType, id}}]
 }
 
 // inScope says whether the stack's resources are read and mapped at all.
