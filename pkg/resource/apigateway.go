@@ -54,8 +54,7 @@ var _ = define("AWS::ApiGatewayV2::Api", spec[apigatewayv2.GetApiOutput]{
 		out.Unsupported(orZero(a.DisableSchemaValidation), "schema validation switched off")
 		out.Compare(properties{"Name": a.Name, "Description": a.Description, "DisableExecuteApiEndpoint": a.DisableExecuteApiEndpoint})
 		// Its URL cannot be had again.
-		api := out.Import("aws_apigatewayv2_api", r.PhysicalID).Protect().
-			Provides("id", r.PhysicalID).
+		api := out.ImportBy("aws_apigatewayv2_api", "id", r.PhysicalID).Protect().
 			Provides("api_endpoint", a.ApiEndpoint).
 			Provides("execution_arn", fmt.Sprintf("arn:%s:execute-api:%s:%s:%s", cfn.Partition(r.Stack.Region), r.Stack.Region, r.Stack.Account, r.PhysicalID)).
 			String("name", a.Name).
@@ -137,7 +136,7 @@ var _ = define("AWS::ApiGatewayV2::VpcLink", spec[apigatewayv2.GetVpcLinkOutput]
 	}),
 	Map: func(out *output, r *source, l apigatewayv2.GetVpcLinkOutput) {
 		out.Compare(properties{"Name": l.Name})
-		link := out.Import("aws_apigatewayv2_vpc_link", r.PhysicalID).Provides("id", r.PhysicalID).String("name", l.Name)
+		link := out.ImportBy("aws_apigatewayv2_vpc_link", "id", r.PhysicalID).String("name", l.Name)
 		if len(l.SecurityGroupIds) == 0 {
 			link.Set("security_group_ids", []string{}) // The provider requires it.
 		}

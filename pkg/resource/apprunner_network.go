@@ -19,8 +19,7 @@ var _ = define("AWS::AppRunner::VpcConnector", spec[liveConnector]{
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readConnector),
 	Map: func(out *output, r *source, c liveConnector) {
-		out.Import("aws_apprunner_vpc_connector", r.PhysicalID).
-			Provides("arn", r.PhysicalID).
+		out.ImportBy("aws_apprunner_vpc_connector", "arn", r.PhysicalID).
 			String("vpc_connector_name", c.VpcConnectorName).
 			Refs("subnets", c.Subnets).
 			Refs("security_groups", c.SecurityGroups).

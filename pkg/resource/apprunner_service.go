@@ -35,8 +35,7 @@ func mapAppRunnerService(out *output, r *source, s liveAppRunnerService) {
 	out.Compare(properties{"HealthCheckConfiguration.Protocol": health.Protocol, "HealthCheckConfiguration.Path": health.Path})
 
 	// Protected because its URL cannot be had again, and an account that is new to App Runner can create no service.
-	b := out.Import("aws_apprunner_service", r.PhysicalID).Protect().
-		Provides("arn", r.PhysicalID).
+	b := out.ImportBy("aws_apprunner_service", "arn", r.PhysicalID).Protect().
 		Provides("service_url", s.ServiceUrl).
 		String("service_name", s.ServiceName).
 		// The template's ARN may leave out the revision and the id, and the provider compares the whole.

@@ -49,8 +49,7 @@ func mapDistribution(out *output, r *source, d liveDistribution) {
 	})
 
 	// Protected because its domain name cannot be had again.
-	b := out.Import("aws_cloudfront_distribution", r.PhysicalID).Protect().
-		Provides("id", r.PhysicalID).
+	b := out.ImportBy("aws_cloudfront_distribution", "id", r.PhysicalID).Protect().
 		Provides("arn", d.ARN).
 		Provides("domain_name", d.DomainName).
 		Provides("hosted_zone_id", cloudFrontZones[cfn.Partition(r.Stack.Region)]).

@@ -25,8 +25,7 @@ var _ = define("AWS::CloudFront::OriginAccessControl", spec[types.OriginAccessCo
 	}),
 	Map: func(out *output, r *source, c types.OriginAccessControlConfig) {
 		out.Compare(properties{"OriginAccessControlConfig.SigningBehavior": c.SigningBehavior})
-		out.Import("aws_cloudfront_origin_access_control", r.PhysicalID).
-			Provides("id", r.PhysicalID).
+		out.ImportBy("aws_cloudfront_origin_access_control", "id", r.PhysicalID).
 			String("name", c.Name).
 			// Written even when empty, since the provider would supply one of its own.
 			Set("description", orZero(c.Description)).

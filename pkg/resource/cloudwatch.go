@@ -35,10 +35,8 @@ func mapAlarm(out *output, r *source, a liveAlarm) {
 		"Threshold": a.Threshold, "ComparisonOperator": a.ComparisonOperator, "Period": a.Period,
 		"EvaluationPeriods": a.EvaluationPeriods, "DatapointsToAlarm": a.DatapointsToAlarm, "ActionsEnabled": a.ActionsEnabled,
 	})
-	alarm := out.Import("aws_cloudwatch_metric_alarm", r.PhysicalID).
-		Provides("alarm_name", r.PhysicalID).
+	alarm := out.ImportNamed("aws_cloudwatch_metric_alarm", "alarm_name", r.PhysicalID).
 		Provides("arn", a.AlarmArn).
-		String("alarm_name", r.PhysicalID).
 		String("alarm_description", a.AlarmDescription).
 		String("namespace", a.Namespace).
 		String("metric_name", a.MetricName).

@@ -20,7 +20,7 @@ var _ = define("AWS::CodeStarConnections::Connection", spec[liveConnection]{
 	Read:    each(readConnection),
 	Map: func(out *output, r *source, c liveConnection) {
 		// Only a person can authorize a new one, in the console.
-		connection := out.Import("aws_codestarconnections_connection", r.PhysicalID).Protect().Provides("arn", r.PhysicalID)
+		connection := out.ImportBy("aws_codestarconnections_connection", "arn", r.PhysicalID).Protect()
 		connection.String("name", c.Name).String("host_arn", c.HostArn)
 		// The provider refuses both together: a host has its own type.
 		if orZero(c.HostArn) == "" {

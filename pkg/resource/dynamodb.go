@@ -63,12 +63,10 @@ func mapTable(out *output, r *source, t liveTable) {
 		"PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled": recovers, "TimeToLiveSpecification.Enabled": expires,
 	})
 
-	table := out.Import("aws_dynamodb_table", r.PhysicalID).Protect().
-		Provides("name", r.PhysicalID).
+	table := out.ImportNamed("aws_dynamodb_table", "name", r.PhysicalID).Protect().
 		Provides("arn", t.TableArn).
 		Finally("deletion_protection_enabled", true)
-	table.String("name", r.PhysicalID).
-		Unless("billing_mode", billing, "PROVISIONED").
+	table.Unless("billing_mode", billing, "PROVISIONED").
 		String("hash_key", keyAttribute(t.KeySchema, types.KeyTypeHash)).
 		String("range_key", keyAttribute(t.KeySchema, types.KeyTypeRange))
 	if !t.onDemand() {

@@ -29,8 +29,7 @@ func mapEndpoint(out *output, r *source, e types.VpcEndpoint) {
 	out.Compare(properties{"PrivateDnsEnabled": orZero(e.PrivateDnsEnabled)})
 	out.CompareSet("SubnetIds", "", e.SubnetIds)
 	out.CompareSet("RouteTableIds", "", e.RouteTableIds)
-	b := out.Import("aws_vpc_endpoint", r.PhysicalID).
-		Provides("id", r.PhysicalID).
+	b := out.ImportBy("aws_vpc_endpoint", "id", r.PhysicalID).
 		Ref("vpc_id", e.VpcId).
 		String("service_name", e.ServiceName).
 		Unless("service_region", e.ServiceRegion, r.Stack.Region).

@@ -19,8 +19,7 @@ var _ = define("AWS::EC2::EIP", spec[types.Address]{
 			a.InstanceId = nil // The association owns that.
 		}
 		// Others may have put the address on their allow-lists, and a released one does not come back.
-		out.Import("aws_eip", orZero(a.AllocationId)).Protect().
-			Provides("id", a.AllocationId).
+		out.ImportBy("aws_eip", "id", orZero(a.AllocationId)).Protect().
 			Provides("public_ip", a.PublicIp).
 			String("domain", a.Domain).
 			Ref("instance", a.InstanceId).
@@ -63,8 +62,7 @@ var _ = define("AWS::EC2::NatGateway", spec[types.NatGateway]{
 				allocations = append(allocations, *address.AllocationId)
 			}
 		}
-		out.Import("aws_nat_gateway", r.PhysicalID).
-			Provides("id", r.PhysicalID).
+		out.ImportBy("aws_nat_gateway", "id", r.PhysicalID).
 			Ref("allocation_id", primary.AllocationId).
 			Ref("subnet_id", g.SubnetId).
 			Unless("connectivity_type", g.ConnectivityType, "public").

@@ -44,8 +44,7 @@ var _ = define("AWS::EC2::VPC", spec[liveVPC]{
 		out.Compare(properties{
 			"CidrBlock": v.CidrBlock, "EnableDnsHostnames": v.DNSHostnames, "EnableDnsSupport": v.DNSSupport, "InstanceTenancy": v.InstanceTenancy,
 		})
-		out.Import("aws_vpc", r.PhysicalID).
-			Provides("id", r.PhysicalID).
+		out.ImportBy("aws_vpc", "id", r.PhysicalID).
 			String("cidr_block", v.CidrBlock).
 			Unless("instance_tenancy", v.InstanceTenancy, "default").
 			Unless("enable_dns_support", v.DNSSupport, true).
@@ -83,8 +82,7 @@ var _ = define("AWS::EC2::Subnet", spec[types.Subnet]{
 		out.Defer("an Outpost", "outpost_arn", s.OutpostArn)
 		out.Compare(properties{"CidrBlock": s.CidrBlock, "MapPublicIpOnLaunch": s.MapPublicIpOnLaunch})
 		dns := orZero(s.PrivateDnsNameOptionsOnLaunch)
-		out.Import("aws_subnet", r.PhysicalID).
-			Provides("id", r.PhysicalID).
+		out.ImportBy("aws_subnet", "id", r.PhysicalID).
 			Ref("vpc_id", s.VpcId).
 			String("cidr_block", s.CidrBlock).
 			String("availability_zone", s.AvailabilityZone).
@@ -115,8 +113,7 @@ var _ = define("AWS::EC2::InternetGateway", spec[types.InternetGateway]{
 	Actions: []string{"ec2:DescribeInternetGateways"},
 	Read:    batched(ec2FilterValues, readInternetGateways),
 	Map: func(out *output, r *source, g types.InternetGateway) {
-		out.Import("aws_internet_gateway", r.PhysicalID).
-			Provides("id", r.PhysicalID).
+		out.ImportBy("aws_internet_gateway", "id", r.PhysicalID).
 			Tags(keyValues(g.Tags))
 	},
 })
@@ -175,8 +172,7 @@ var _ = define("AWS::EC2::RouteTable", spec[types.RouteTable]{
 		for _, destination := range slices.Sorted(slices.Values(strays)) {
 			out.Foreign("Routes", "a route to "+destination)
 		}
-		out.Import("aws_route_table", r.PhysicalID).
-			Provides("id", r.PhysicalID).
+		out.ImportBy("aws_route_table", "id", r.PhysicalID).
 			Ref("vpc_id", t.VpcId).
 			Refs("propagating_vgws", idsOf(t.PropagatingVgws, func(g types.PropagatingVgw) *string { return g.GatewayId })).
 			Tags(keyValues(t.Tags))

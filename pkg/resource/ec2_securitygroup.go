@@ -48,8 +48,7 @@ var _ = define("AWS::EC2::SecurityGroup", spec[liveSecurityGroup]{
 	Read:    each(readSecurityGroup),
 	Map: func(out *output, r *source, g liveSecurityGroup) {
 		out.Compare(properties{"GroupDescription": g.Description})
-		out.Import("aws_security_group", r.PhysicalID).
-			Provides("id", r.PhysicalID).
+		out.ImportBy("aws_security_group", "id", r.PhysicalID).
 			Provides("arn", g.ARN).
 			String("name", g.Name).
 			Set("description", g.Description).

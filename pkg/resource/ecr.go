@@ -26,11 +26,9 @@ var _ = define("AWS::ECR::Repository", spec[liveRepository]{
 	Map: func(out *output, r *source, repo liveRepository) {
 		name, encryption, scans := r.PhysicalID, orZero(repo.EncryptionConfiguration), orZero(repo.ImageScanningConfiguration).ScanOnPush
 		out.Compare(properties{"ImageTagMutability": repo.ImageTagMutability, "ImageScanningConfiguration.ScanOnPush": scans})
-		repository := out.Import("aws_ecr_repository", name).Protect().
-			Provides("name", name).
+		repository := out.ImportNamed("aws_ecr_repository", "name", name).Protect().
 			Provides("arn", repo.RepositoryArn).
 			Provides("repository_url", repo.RepositoryUri).
-			String("name", name).
 			Unless("image_tag_mutability", repo.ImageTagMutability, "MUTABLE").
 			OptionalBlock("encryption_configuration", func(b *tf.Body) {
 				b.Unless("encryption_type", encryption.EncryptionType, "AES256").Ref("kms_key", encryption.KmsKey)

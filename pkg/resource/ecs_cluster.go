@@ -24,11 +24,9 @@ var _ = define("AWS::ECS::Cluster", spec[types.Cluster]{
 		name := orZero(c.ClusterName)
 		out.CompareSet("CapacityProviders", "", c.CapacityProviders)
 		out.CompareEntries("ClusterSettings", "Name", pairs(c.Settings, func(s types.ClusterSetting) (_, _ *string) { return (*string)(&s.Name), s.Value }))
-		cluster := out.Import("aws_ecs_cluster", name).
+		cluster := out.ImportNamed("aws_ecs_cluster", "name", name).
 			Identify(map[string]string{"arn": orZero(c.ClusterArn)}).
-			Provides("name", name).
 			Provides("arn", c.ClusterArn).
-			String("name", name).
 			OptionalBlock("service_connect_defaults", func(b *tf.Body) { b.Ref("namespace", orZero(c.ServiceConnectDefaults).Namespace) })
 		blockIf(cluster, "configuration", c.Configuration, writeClusterConfiguration)
 		for _, setting := range c.Settings {

@@ -39,8 +39,7 @@ var _ = define("AWS::EFS::FileSystem", spec[liveFileSystem]{
 		out.Compare(properties{
 			"BackupPolicy.Status": f.Backup, "ThroughputMode": f.ThroughputMode, "ProvisionedThroughputInMibps": f.ProvisionedThroughputInMibps,
 		})
-		system := out.Import("aws_efs_file_system", r.PhysicalID).Protect().
-			Provides("id", r.PhysicalID).
+		system := out.ImportBy("aws_efs_file_system", "id", r.PhysicalID).Protect().
 			Provides("arn", f.FileSystemArn).
 			String("availability_zone_name", f.AvailabilityZoneName).
 			Bool("encrypted", f.Encrypted).
@@ -127,8 +126,7 @@ var _ = define("AWS::EFS::AccessPoint", spec[types.AccessPointDescription]{
 	Missing: []string{"AccessPointNotFound"},
 	Read:    each(readAccessPoint),
 	Map: func(out *output, r *source, p types.AccessPointDescription) {
-		point := out.Import("aws_efs_access_point", r.PhysicalID).
-			Provides("id", r.PhysicalID).
+		point := out.ImportBy("aws_efs_access_point", "id", r.PhysicalID).
 			Provides("arn", p.AccessPointArn).
 			Ref("file_system_id", p.FileSystemId)
 		if user := p.PosixUser; user != nil {

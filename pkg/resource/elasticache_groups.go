@@ -21,9 +21,7 @@ var _ = define("AWS::ElastiCache::SubnetGroup", spec[liveCacheSubnetGroup]{
 	Map: func(out *output, _ *source, g liveCacheSubnetGroup) {
 		subnets := idsOf(g.Subnets, func(subnet types.Subnet) *string { return subnet.SubnetIdentifier })
 		out.CompareSet("SubnetIds", "", subnets)
-		out.Import("aws_elasticache_subnet_group", orZero(g.CacheSubnetGroupName)).
-			Provides("name", g.CacheSubnetGroupName).
-			String("name", g.CacheSubnetGroupName).
+		out.ImportNamed("aws_elasticache_subnet_group", "name", orZero(g.CacheSubnetGroupName)).
 			Set("description", g.CacheSubnetGroupDescription).
 			Refs("subnet_ids", subnets).
 			Tags(g.Tags)
@@ -53,9 +51,7 @@ var _ = define("AWS::ElastiCache::ParameterGroup", spec[liveCacheParameterGroup]
 	Missing: []string{"CacheParameterGroupNotFound"},
 	Read:    each(readCacheParameterGroup),
 	Map: func(out *output, _ *source, g liveCacheParameterGroup) {
-		group := out.Import("aws_elasticache_parameter_group", orZero(g.CacheParameterGroupName)).
-			Provides("name", g.CacheParameterGroupName).
-			String("name", g.CacheParameterGroupName).
+		group := out.ImportNamed("aws_elasticache_parameter_group", "name", orZero(g.CacheParameterGroupName)).
 			String("family", g.CacheParameterGroupFamily).
 			Set("description", g.Description)
 		for _, name := range slices.Sorted(maps.Keys(g.Parameters)) {

@@ -62,7 +62,7 @@ func mapListener(out *output, r *source, l liveListener) {
 	out.Compare(properties{"Port": l.Port, "Protocol": l.Protocol, "SslPolicy": l.SslPolicy})
 	reportAdditions(out, "Rules", "aws_lb_listener_rule", l.Rules)
 	reportCertificates(out, l.FurtherCertificates)
-	listener := out.Import("aws_lb_listener", r.PhysicalID).Provides("arn", r.PhysicalID)
+	listener := out.ImportBy("aws_lb_listener", "arn", r.PhysicalID)
 	b := listener.Ref("load_balancer_arn", l.LoadBalancerArn).
 		Int("port", l.Port).
 		String("protocol", l.Protocol).
@@ -151,7 +151,7 @@ func mapListenerRule(out *output, r *source, rule liveListenerRule) {
 	priority, err := strconv.Atoi(orZero(rule.Priority))
 	out.Unsupported(err != nil, "the priority "+orZero(rule.Priority))
 
-	resource := out.Import("aws_lb_listener_rule", r.PhysicalID).Provides("arn", r.PhysicalID)
+	resource := out.ImportBy("aws_lb_listener_rule", "arn", r.PhysicalID)
 	// A rule does not name its listener, but its ARN is the listener's with one more part.
 	resource.Ref("listener_arn", strings.Replace(path.Dir(r.PhysicalID), ":listener-rule/", ":listener/", 1)).Set("priority", priority)
 	guarded := guardLogin(out, resource, "action", rule.Actions)

@@ -53,8 +53,7 @@ func mapLoadBalancer(out *output, r *source, lb liveLoadBalancer) {
 	internal := lb.Scheme == types.LoadBalancerSchemeEnumInternal
 
 	// Protected because its DNS name cannot be had again.
-	b := out.Import("aws_lb", r.PhysicalID).Protect().
-		Provides("arn", r.PhysicalID).
+	b := out.ImportBy("aws_lb", "arn", r.PhysicalID).Protect().
 		Provides("arn_suffix", suffix).
 		Provides("dns_name", lb.DNSName).
 		Provides("zone_id", lb.CanonicalHostedZoneId).

@@ -59,9 +59,8 @@ func mapTargetGroup(out *output, r *source, g liveTargetGroup) {
 		"HealthCheckIntervalSeconds": g.HealthCheckIntervalSeconds, "HealthCheckTimeoutSeconds": g.HealthCheckTimeoutSeconds,
 		"HealthyThresholdCount": g.HealthyThresholdCount, "UnhealthyThresholdCount": g.UnhealthyThresholdCount,
 	})
-	group := out.Import("aws_lb_target_group", r.PhysicalID)
+	group := out.ImportBy("aws_lb_target_group", "arn", r.PhysicalID)
 	b := group.
-		Provides("arn", r.PhysicalID).
 		Provides("arn_suffix", r.PhysicalID[strings.LastIndex(r.PhysicalID, ":")+1:]).
 		String("name", g.TargetGroupName).
 		Int("port", g.Port).

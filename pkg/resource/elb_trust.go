@@ -40,7 +40,7 @@ var _ = define("AWS::ElasticLoadBalancingV2::TrustStore", spec[liveTrustStore]{
 	Read:    batched(elbTagged, readTrustStores),
 	Map: func(out *output, r *source, s liveTrustStore) {
 		// Protected because the bundle that it was made from may be gone or changed.
-		store := out.Import("aws_lb_trust_store", r.PhysicalID).Protect().Provides("arn", r.PhysicalID)
+		store := out.ImportBy("aws_lb_trust_store", "arn", r.PhysicalID).Protect()
 		store.String("name", s.Name).Tags(s.Tags)
 		writeUpload(out, store, "ca_certificates_bundle_s3_", r.Properties, "CaCertificatesBundleS3")
 	},

@@ -43,10 +43,8 @@ var _ = define("AWS::IAM::Role", spec[liveRole]{
 	Map: func(out *output, r *source, role liveRole) {
 		name, boundary := r.PhysicalID, orZero(role.PermissionsBoundary).PermissionsBoundaryArn
 		out.Compare(properties{"Description": role.Description, "MaxSessionDuration": role.MaxSessionDuration, "PermissionsBoundary": boundary})
-		out.Import("aws_iam_role", name).
-			Provides("name", name).
+		out.ImportNamed("aws_iam_role", "name", name).
 			Provides("arn", role.Arn).
-			String("name", name).
 			Unless("path", role.Path, "/").
 			String("description", role.Description).
 			Unless("max_session_duration", role.MaxSessionDuration, 3600).
@@ -199,8 +197,7 @@ var _ = define("AWS::IAM::ManagedPolicy", spec[liveManagedPolicy]{
 	Read: each(readManagedPolicy),
 	Map: func(out *output, r *source, p liveManagedPolicy) {
 		out.CompareSet("Roles", "", p.Roles)
-		out.Import("aws_iam_policy", r.PhysicalID).
-			Provides("arn", r.PhysicalID).
+		out.ImportBy("aws_iam_policy", "arn", r.PhysicalID).
 			String("name", p.PolicyName).
 			Unless("path", p.Path, "/").
 			// Literal although it may name a resource: a new description would replace the policy.

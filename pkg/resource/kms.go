@@ -88,9 +88,7 @@ var _ = define("AWS::KMS::Alias", spec[liveKeyAlias]{
 		if declared := r.text("TargetKeyId"); !strings.HasSuffix(declared, a.KeyID) {
 			out.differs("TargetKeyId", declared, a.KeyID)
 		}
-		out.Import("aws_kms_alias", r.PhysicalID).
-			Provides("name", r.PhysicalID).
-			String("name", r.PhysicalID).
+		out.ImportNamed("aws_kms_alias", "name", r.PhysicalID).
 			Ref("target_key_id", a.KeyID)
 	},
 })

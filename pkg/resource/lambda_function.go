@@ -49,15 +49,13 @@ func mapFunction(out *output, r *source, f liveFunction) {
 	out.Besides("its configuration", lambda.GetFunctionConfigurationOutput{AcceleratorConfig: f.AcceleratorConfig, RuntimeConfig: f.RuntimeConfig})
 	out.Compare(properties{"Runtime": f.Runtime, "Handler": f.Handler, "MemorySize": f.MemorySize, "Timeout": f.Timeout})
 
-	function := out.Import("aws_lambda_function", r.PhysicalID).
-		Provides("function_name", r.PhysicalID).
+	function := out.ImportNamed("aws_lambda_function", "function_name", r.PhysicalID).
 		Provides("arn", f.FunctionArn)
 	if arn := strings.Split(orZero(f.FunctionArn), ":"); len(arn) > 3 {
 		function.Provides("invoke_arn",
 			fmt.Sprintf("arn:%s:apigateway:%s:lambda:path/2015-03-31/functions/%s/invocations", arn[1], arn[3], *f.FunctionArn))
 	}
-	function.String("function_name", r.PhysicalID).
-		String("description", f.Description).
+	function.String("description", f.Description).
 		Ref("role", f.Role)
 	writeFunctionCode(out, function, f)
 	function.IgnoreUntilFinal("publish", "an import does not read it").

@@ -27,12 +27,10 @@ var _ = define("AWS::Logs::LogGroup", spec[liveLogGroup]{
 		if g.LogGroupClass == types.LogGroupClassDelivery {
 			g.RetentionInDays = nil // AWS fixes it, at a number that the provider refuses.
 		}
-		out.Import("aws_cloudwatch_log_group", r.PhysicalID).Protect().
+		out.ImportNamed("aws_cloudwatch_log_group", "name", r.PhysicalID).Protect().
 			// prevent_destroy goes with the block, so it does not keep the logs of a workload that is removed.
 			Finally("skip_destroy", true).
-			Provides("name", r.PhysicalID).
 			Provides("arn", g.arn()).
-			String("name", r.PhysicalID).
 			Bool("deletion_protection_enabled", g.DeletionProtectionEnabled).
 			Unless("log_group_class", g.LogGroupClass, "STANDARD").
 			Int("retention_in_days", g.RetentionInDays).

@@ -40,6 +40,18 @@ func (out *output) Import(terraformType, id string) *tf.Resource {
 	return out.ImportAs(terraformType, id, "")
 }
 
+// ImportBy is Import for a resource whose import id is one of its attributes, to which others may refer.
+func (out *output) ImportBy(terraformType, attribute, id string) *tf.Resource {
+	return out.Import(terraformType, id).Provides(attribute, id)
+}
+
+// ImportNamed is ImportBy for an attribute that is also the argument which names the object.
+func (out *output) ImportNamed(terraformType, argument, name string) *tf.Resource {
+	r := out.ImportBy(terraformType, argument, name)
+	r.String(argument, name)
+	return r
+}
+
 // ImportAs is Import with a label for the name, for when there are several of one type.
 func (out *output) ImportAs(terraformType, id, label string) *tf.Resource {
 	r := tf.New(terraformType, "", id)

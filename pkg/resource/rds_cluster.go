@@ -58,13 +58,11 @@ func mapDBCluster(out *output, r *source, c liveDBCluster) {
 	roles := idsOf(c.AssociatedRoles, func(role types.DBClusterRole) *string { return role.RoleArn })
 
 	name := orZero(c.DBClusterIdentifier)
-	cluster := out.Import("aws_rds_cluster", name).
-		Provides("cluster_identifier", name).
+	cluster := out.ImportNamed("aws_rds_cluster", "cluster_identifier", name).
 		Provides("arn", c.DBClusterArn).
 		Provides("endpoint", c.Endpoint).
 		Provides("reader_endpoint", c.ReaderEndpoint)
-	cluster.String("cluster_identifier", name).
-		String("engine", c.Engine).
+	cluster.String("engine", c.Engine).
 		Unless("engine_mode", c.EngineMode, "provisioned").
 		String("engine_version", pinnedVersion(c.EngineVersion, c.UpgradesItself)).
 		String("engine_lifecycle_support", c.EngineLifecycleSupport).

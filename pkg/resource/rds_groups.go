@@ -28,9 +28,7 @@ var _ = define("AWS::RDS::DBSubnetGroup", spec[liveDBSubnetGroup]{
 	Map: func(out *output, _ *source, g liveDBSubnetGroup) {
 		subnets := idsOf(g.Subnets, func(subnet types.Subnet) *string { return subnet.SubnetIdentifier })
 		out.CompareSet("SubnetIds", "", subnets)
-		out.Import("aws_db_subnet_group", orZero(g.DBSubnetGroupName)).
-			Provides("name", g.DBSubnetGroupName).
-			String("name", g.DBSubnetGroupName).
+		out.ImportNamed("aws_db_subnet_group", "name", orZero(g.DBSubnetGroupName)).
 			Set("description", g.DBSubnetGroupDescription).
 			Refs("subnet_ids", subnets).
 			Tags(g.Tags)
@@ -58,9 +56,7 @@ var _ = define("AWS::RDS::DBClusterParameterGroup", spec[liveClusterParameterGro
 	Missing: []string{"DBParameterGroupNotFound"},
 	Read:    each(readClusterParameterGroup),
 	Map: func(out *output, _ *source, g liveClusterParameterGroup) {
-		group := out.Import("aws_rds_cluster_parameter_group", orZero(g.DBClusterParameterGroupName)).
-			Provides("name", g.DBClusterParameterGroupName).
-			String("name", g.DBClusterParameterGroupName).
+		group := out.ImportNamed("aws_rds_cluster_parameter_group", "name", orZero(g.DBClusterParameterGroupName)).
 			Set("description", g.Description).
 			String("family", g.DBParameterGroupFamily)
 		writeDBParameters(out, group, g.Parameters)
@@ -114,9 +110,7 @@ var _ = define("AWS::RDS::DBParameterGroup", spec[liveDBParameterGroup]{
 	Missing: []string{"DBParameterGroupNotFound"},
 	Read:    each(readDBParameterGroup),
 	Map: func(out *output, _ *source, g liveDBParameterGroup) {
-		group := out.Import("aws_db_parameter_group", orZero(g.DBParameterGroupName)).
-			Provides("name", g.DBParameterGroupName).
-			String("name", g.DBParameterGroupName).
+		group := out.ImportNamed("aws_db_parameter_group", "name", orZero(g.DBParameterGroupName)).
 			String("family", g.DBParameterGroupFamily).
 			Set("description", g.Description)
 		writeDBParameters(out, group, g.Parameters)

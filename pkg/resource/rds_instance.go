@@ -77,13 +77,11 @@ func mapStandaloneInstance(out *output, r *source, i types.DBInstance) {
 
 	name := orZero(i.DBInstanceIdentifier)
 	// The provider imports by name, and then keeps the resource id as "id".
-	instance := out.Import("aws_db_instance", name).
+	instance := out.ImportNamed("aws_db_instance", "identifier", name).
 		Identify(map[string]string{"id": orZero(i.DbiResourceId), "identifier": name}).
-		Provides("identifier", name).
 		Provides("arn", i.DBInstanceArn).
 		Provides("address", orZero(i.Endpoint).Address)
-	instance.String("identifier", name).
-		String("engine", i.Engine).
+	instance.String("engine", i.Engine).
 		String("engine_version", pinnedVersion(i.EngineVersion, orZero(i.AutoMinorVersionUpgrade))).
 		String("engine_lifecycle_support", i.EngineLifecycleSupport).
 		String("license_model", ifDeclared(r, "LicenseModel", i.LicenseModel)).

@@ -29,11 +29,9 @@ var _ = define("AWS::RDS::DBProxy", spec[liveProxy]{
 	Map: func(out *output, r *source, p liveProxy) {
 		out.Compare(properties{"DebugLogging": p.DebugLogging, "IdleClientTimeout": p.IdleClientTimeout, "RequireTLS": p.RequireTLS})
 		out.CompareSet("VpcSecurityGroupIds", "", p.VpcSecurityGroupIds)
-		proxy := out.Import(proxyType, r.PhysicalID).
-			Provides("name", r.PhysicalID).
+		proxy := out.ImportNamed(proxyType, "name", r.PhysicalID).
 			Provides("arn", p.DBProxyArn).
 			Provides("endpoint", p.Endpoint).
-			String("name", r.PhysicalID).
 			String("engine_family", p.EngineFamily).
 			Ref("role_arn", p.RoleArn).
 			Refs("vpc_subnet_ids", p.VpcSubnetIds).

@@ -37,9 +37,8 @@ func mapZone(out *output, r *source, z liveZone) {
 	out.Lacks(z.Private && len(z.VPCs) == 0, "VPCs")
 	out.Unsupported(z.LinkedService != nil, "another service as its owner")
 	out.Compare(properties{"HostedZoneConfig.Comment": z.Comment})
-	b := out.Import("aws_route53_zone", r.PhysicalID).
+	b := out.ImportBy("aws_route53_zone", "zone_id", r.PhysicalID).
 		Protect().
-		Provides("zone_id", r.PhysicalID).
 		ProvidesSet("name_servers", z.NameServers).
 		String("name", inventory.DNSName(z.Name)).
 		// Left out, it would become the provider's own.

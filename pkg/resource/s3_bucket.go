@@ -41,11 +41,11 @@ func mapBucket(out *output, r *source, b liveBucket) {
 		}
 	}
 	out.Compare(properties{"VersioningConfiguration.Status": b.Versioning})
-	bucket := out.Import("aws_s3_bucket", name).Protect().Provides("bucket", name)
+	bucket := out.ImportNamed("aws_s3_bucket", "bucket", name).Protect()
 	if stack, err := arn.Parse(r.Stack.ID); err == nil {
 		bucket.Provides("arn", "arn:"+stack.Partition+":s3:::"+name)
 	}
-	bucket.String("bucket", name).Tags(b.Tags)
+	bucket.Tags(b.Tags)
 
 	setting := func(kind string) *tf.Body { return onBucket(out.Import("aws_s3_bucket_"+kind, name), name) }
 	if b.Versioning != "" {

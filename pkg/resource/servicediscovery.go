@@ -66,8 +66,7 @@ func mapDiscoveryService(out *output, r *source, s liveDiscoveryService) {
 	out.Defer("a Route 53 health check", "health_check_config", s.HealthCheckConfig)
 	dns := orZero(s.DnsConfig)
 	out.Compare(properties{"Description": s.Description, "DnsConfig.RoutingPolicy": dns.RoutingPolicy})
-	service := out.Import("aws_service_discovery_service", r.PhysicalID).
-		Provides("id", r.PhysicalID).
+	service := out.ImportBy("aws_service_discovery_service", "id", r.PhysicalID).
 		Provides("arn", s.Arn).
 		String("name", s.Name).
 		String("description", s.Description)

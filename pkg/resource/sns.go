@@ -30,8 +30,7 @@ func mapTopic(out *output, r *source, t liveTopic) {
 	a := t.Attributes
 	a.compare(out, "DisplayName", "KmsMasterKeyId", "ContentBasedDeduplication")
 	// A new topic of the same name has none of the subscriptions, some of which may be other teams'.
-	topic := out.Import("aws_sns_topic", r.PhysicalID).Protect().
-		Provides("arn", r.PhysicalID).
+	topic := out.ImportBy("aws_sns_topic", "arn", r.PhysicalID).Protect().
 		String("name", r.PhysicalID[strings.LastIndex(r.PhysicalID, ":")+1:]).
 		String("display_name", a.take("DisplayName")).
 		Ref("kms_master_key_id", a.take("KmsMasterKeyId"))

@@ -32,8 +32,7 @@ func mapQueue(out *output, r *source, q liveQueue) {
 	a := q.Attributes
 	a.compare(out, "DelaySeconds", "MaximumMessageSize", "MessageRetentionPeriod", "ReceiveMessageWaitTimeSeconds", "VisibilityTimeout", "KmsMasterKeyId")
 	name := path.Base(r.PhysicalID)
-	queue := out.Import("aws_sqs_queue", r.PhysicalID).Protect().
-		Provides("url", r.PhysicalID).
+	queue := out.ImportBy("aws_sqs_queue", "url", r.PhysicalID).Protect().
 		Provides("arn", a.take("QueueArn")).
 		Provides("name", name).
 		String("name", name)

@@ -44,10 +44,8 @@ var _ = define("AWS::SSM::Parameter", spec[liveParameter]{
 			out.Untouched(true, "the parameter policy "+orZero(p.PolicyText))
 		}
 		out.Compare(properties{"Description": p.Description, "Type": p.Type})
-		out.Import("aws_ssm_parameter", r.PhysicalID).
-			Provides("name", r.PhysicalID).
+		out.ImportNamed("aws_ssm_parameter", "name", r.PhysicalID).
 			Provides("arn", p.ARN).
-			String("name", r.PhysicalID).
 			String("type", p.Type).
 			String("allowed_pattern", p.AllowedPattern).
 			Unless("data_type", p.DataType, "text").

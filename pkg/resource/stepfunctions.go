@@ -38,8 +38,7 @@ func mapStateMachine(out *output, r *source, m liveStateMachine) {
 		out.differs("DefinitionString", "the deployed definition", "an edited definition")
 	}
 	// The name is not provided: a job's is also its task family and part of its log group's name.
-	out.Import("aws_sfn_state_machine", r.PhysicalID).
-		Provides("arn", r.PhysicalID).
+	out.ImportBy("aws_sfn_state_machine", "arn", r.PhysicalID).
 		IgnoreUntilFinal("publish", "an import does not read it").
 		String("name", m.Name).
 		Unless("type", m.Type, types.StateMachineTypeStandard).
