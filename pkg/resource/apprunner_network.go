@@ -7,47 +7,35 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/apprunner/types"
 )
 
-type liveConnector struct {
-	types.VpcConnector
-	Tags map[string]string
-}
-
-var _ = define("AWS::AppRunner::VpcConnector", spec[liveConnector]{
+var _ = define("AWS::AppRunner::VpcConnector", spec[types.VpcConnector]{
 	Proof:   plannedOnAddition,
 	Covers:  []string{"VpcConnectorName", "Subnets", "SecurityGroups", "Tags"},
 	Actions: []string{"apprunner:DescribeVpcConnector", "apprunner:ListTagsForResource"},
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readConnector),
-	Map: func(out *output, r *source, c liveConnector) {
+	Tags:    appRunnerTags[types.VpcConnector],
+	Map: func(out *output, r *source, c types.VpcConnector) {
 		out.ImportBy("aws_apprunner_vpc_connector", "arn", r.PhysicalID).
 			String("vpc_connector_name", c.VpcConnectorName).
 			Refs("subnets", c.Subnets).
-			Refs("security_groups", c.SecurityGroups).
-			Tags(c.Tags)
+			Refs("security_groups", c.SecurityGroups)
 	},
 })
 
-func readConnector(c *calls, r *source) (live liveConnector) {
-	client := apprunner.NewFromConfig(c.cfg)
-	described := ask(c, client.DescribeVpcConnector, apprunner.DescribeVpcConnectorInput{VpcConnectorArn: &r.PhysicalID})
-	live.VpcConnector = orZero(described.VpcConnector)
+func readConnector(c *calls, r *source) types.VpcConnector {
+	live := orZero(ask(c, apprunner.NewFromConfig(c.cfg).DescribeVpcConnector, apprunner.DescribeVpcConnectorInput{VpcConnectorArn: &r.PhysicalID}).VpcConnector)
 	c.failIf(strings.EqualFold(string(live.Status), string(types.VpcConnectorStatusInactive)), errMissing)
-	live.Tags = appRunnerTags(c, client, r.PhysicalID)
 	return live
 }
 
-type liveIngressConnection struct {
-	types.VpcIngressConnection
-	Tags map[string]string
-}
-
-var _ = define("AWS::AppRunner::VpcIngressConnection", spec[liveIngressConnection]{
+var _ = define("AWS::AppRunner::VpcIngressConnection", spec[types.VpcIngressConnection]{
 	Proof:   plannedOnAddition,
 	Covers:  []string{"VpcIngressConnectionName", "ServiceArn", "IngressVpcConfiguration.{VpcId,VpcEndpointId}", "Tags"},
 	Actions: []string{"apprunner:DescribeVpcIngressConnection", "apprunner:ListTagsForResource"},
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readIngressConnection),
-	Map: func(out *output, r *source, c liveIngressConnection) {
+	Tags:    appRunnerTags[types.VpcIngressConnection],
+	Map: func(out *output, r *source, c types.VpcIngressConnection) {
 		vpc := orZero(c.IngressVpcConfiguration)
 		out.Compare(properties{"IngressVpcConfiguration.VpcEndpointId": vpc.VpcEndpointId})
 		// Protected because its domain name cannot be had again.
@@ -56,16 +44,12 @@ var _ = define("AWS::AppRunner::VpcIngressConnection", spec[liveIngressConnectio
 			String("name", c.VpcIngressConnectionName).
 			Ref("service_arn", c.ServiceArn)
 		b.Block("ingress_vpc_configuration").Ref("vpc_id", vpc.VpcId).Ref("vpc_endpoint_id", vpc.VpcEndpointId)
-		b.Tags(c.Tags)
 	},
 })
 
-func readIngressConnection(c *calls, r *source) (live liveIngressConnection) {
-	client := apprunner.NewFromConfig(c.cfg)
-	described := ask(c, client.DescribeVpcIngressConnection, apprunner.DescribeVpcIngressConnectionInput{VpcIngressConnectionArn: &r.PhysicalID})
-	live.VpcIngressConnection = orZero(described.VpcIngressConnection)
+func readIngressConnection(c *calls, r *source) types.VpcIngressConnection {
+	live := orZero(ask(c, apprunner.NewFromConfig(c.cfg).DescribeVpcIngressConnection, apprunner.DescribeVpcIngressConnectionInput{VpcIngressConnectionArn: &r.PhysicalID}).VpcIngressConnection)
 	c.failIf(live.Status == types.VpcIngressConnectionStatusDeleted, errMissing)
-	live.Tags = appRunnerTags(c, client, r.PhysicalID)
 	return live
 }
 

@@ -7,12 +7,7 @@ import (
 	"ecsodus/pkg/tf"
 )
 
-type liveAppRunnerService struct {
-	types.Service
-	Tags map[string]string
-}
-
-var _ = define("AWS::AppRunner::Service", spec[liveAppRunnerService]{
+var _ = define("AWS::AppRunner::Service", spec[types.Service]{
 	Proof: plannedOnAddition,
 	Covers: []string{
 		"ServiceName", "AutoScalingConfigurationArn", "EncryptionConfiguration.KmsKey", "Tags",
@@ -27,10 +22,11 @@ var _ = define("AWS::AppRunner::Service", spec[liveAppRunnerService]{
 	Actions: []string{"apprunner:DescribeService", "apprunner:ListTagsForResource"},
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readAppRunnerService),
+	Tags:    appRunnerTags[types.Service],
 	Map:     mapAppRunnerService,
 })
 
-func mapAppRunnerService(out *output, r *source, s liveAppRunnerService) {
+func mapAppRunnerService(out *output, r *source, s types.Service) {
 	instance, health, network := orZero(s.InstanceConfiguration), orZero(s.HealthCheckConfiguration), orZero(s.NetworkConfiguration)
 	out.Compare(properties{"HealthCheckConfiguration.Protocol": health.Protocol, "HealthCheckConfiguration.Path": health.Path})
 
@@ -65,7 +61,6 @@ func mapAppRunnerService(out *output, r *source, s liveAppRunnerService) {
 			Ref("observability_configuration_arn", tracing.ObservabilityConfigurationArn)
 	}
 	b.OptionalBlock("encryption_configuration", func(b *tf.Body) { b.Ref("kms_key", orZero(s.EncryptionConfiguration).KmsKey) })
-	b.Tags(s.Tags)
 }
 
 func writeAppRunnerSource(out *output, b *tf.Body, source types.SourceConfiguration) {
@@ -93,18 +88,14 @@ func writeAppRunnerSource(out *output, b *tf.Body, source types.SourceConfigurat
 	})
 }
 
-func readAppRunnerService(c *calls, r *source) (live liveAppRunnerService) {
-	client := apprunner.NewFromConfig(c.cfg)
-	described := ask(c, client.DescribeService, apprunner.DescribeServiceInput{ServiceArn: &r.PhysicalID})
-	live.Service = orZero(described.Service)
+func readAppRunnerService(c *calls, r *source) types.Service {
+	live := orZero(ask(c, apprunner.NewFromConfig(c.cfg).DescribeService, apprunner.DescribeServiceInput{ServiceArn: &r.PhysicalID}).Service)
 	c.failIf(live.Status == types.ServiceStatusDeleted, errMissing)
-	live.Tags = appRunnerTags(c, client, r.PhysicalID)
 	return live
 }
 
-func appRunnerTags(c *calls, client *apprunner.Client, arn string) map[string]string {
-	listed := ask(c, client.ListTagsForResource, apprunner.ListTagsForResourceInput{ResourceArn: &arn})
-	return keyValues(listed.Tags)
+func appRunnerTags[T any](c *calls, r *source, _ T) map[string]string {
+	return keyValues(ask(c, apprunner.NewFromConfig(c.cfg).ListTagsForResource, apprunner.ListTagsForResourceInput{ResourceArn: &r.PhysicalID}).Tags)
 }
 
 var _ = reads("AppRunner", "Describe* List*")

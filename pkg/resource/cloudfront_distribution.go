@@ -16,7 +16,6 @@ var cloudFrontZones = map[string]string{"aws": "Z2FDTNDATAQYW2", "aws-cn": "Z3RF
 type liveDistribution struct {
 	types.DistributionConfig
 	ARN, DomainName string
-	Tags            map[string]string
 }
 
 var _ = define("AWS::CloudFront::Distribution", spec[liveDistribution]{
@@ -28,8 +27,12 @@ var _ = define("AWS::CloudFront::Distribution", spec[liveDistribution]{
 	},
 	Actions: []string{"cloudfront:GetDistribution", "cloudfront:ListTagsForResource"},
 	Missing: []string{"NoSuchDistribution"},
-	Read:    each(readDistribution),
-	Map:     mapDistribution,
+	Read: each(func(c *calls, r *source) liveDistribution {
+		d := orZero(ask(c, cloudfront.NewFromConfig(c.cfg).GetDistribution, cloudfront.GetDistributionInput{Id: &r.PhysicalID}).Distribution)
+		return liveDistribution{orZero(d.DistributionConfig), orZero(d.ARN), orZero(d.DomainName)}
+	}),
+	Tags: func(c *calls, _ *source, d liveDistribution) map[string]string { return cloudFrontTags(c, d.ARN) },
+	Map:  mapDistribution,
 })
 
 func mapDistribution(out *output, r *source, d liveDistribution) {
@@ -87,7 +90,6 @@ func mapDistribution(out *output, r *source, d liveDistribution) {
 	geo := orZero(orZero(d.Restrictions).GeoRestriction)
 	b.Block("restrictions").Block("geo_restriction").String("restriction_type", geo.RestrictionType).Strings("locations", geo.Items)
 	writeViewerCertificate(b.Block("viewer_certificate"), certificate)
-	b.Tags(d.Tags)
 }
 
 func writeViewerCertificate(b *tf.Body, c types.ViewerCertificate) {
@@ -101,15 +103,8 @@ func writeViewerCertificate(b *tf.Body, c types.ViewerCertificate) {
 	}
 }
 
-func readDistribution(c *calls, r *source) liveDistribution {
-	client := cloudfront.NewFromConfig(c.cfg)
-	d := orZero(ask(c, client.GetDistribution, cloudfront.GetDistributionInput{Id: &r.PhysicalID}).Distribution)
-	tags := cloudFrontTags(c, client, d.ARN)
-	return liveDistribution{orZero(d.DistributionConfig), orZero(d.ARN), orZero(d.DomainName), tags}
-}
-
-func cloudFrontTags(c *calls, client *cloudfront.Client, arn *string) map[string]string {
-	listed := ask(c, client.ListTagsForResource, cloudfront.ListTagsForResourceInput{Resource: arn})
+func cloudFrontTags(c *calls, arn string) map[string]string {
+	listed := ask(c, cloudfront.NewFromConfig(c.cfg).ListTagsForResource, cloudfront.ListTagsForResourceInput{Resource: &arn})
 	return keyValues(orZero(listed.Tags).Items)
 }
 

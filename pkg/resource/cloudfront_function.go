@@ -15,7 +15,6 @@ type liveEdgeFunction struct {
 	// stage, which distributions run, and is nil until the function is published.
 	Draft     functionStage
 	Published *functionStage
-	Tags      map[string]string
 }
 
 type functionStage struct {
@@ -30,7 +29,10 @@ var _ = define("AWS::CloudFront::Function", spec[liveEdgeFunction]{
 	Actions: []string{"cloudfront:DescribeFunction", "cloudfront:GetFunction", "cloudfront:ListTagsForResource"},
 	Missing: []string{noSuchFunction},
 	Read:    each(readEdgeFunction),
-	Map:     mapEdgeFunction,
+	Tags: func(c *calls, r *source, _ liveEdgeFunction) map[string]string {
+		return cloudFrontTags(c, r.PhysicalID)
+	},
+	Map: mapEdgeFunction,
 })
 
 func mapEdgeFunction(out *output, r *source, f liveEdgeFunction) {
@@ -49,8 +51,7 @@ func mapEdgeFunction(out *output, r *source, f liveEdgeFunction) {
 		String("runtime", f.Draft.Runtime).
 		Set("publish", f.Published != nil).
 		Refs("key_value_store_associations", stores).
-		Embed("code", string(f.Draft.Code)).
-		Tags(f.Tags)
+		Embed("code", string(f.Draft.Code))
 }
 
 func readEdgeFunction(c *calls, r *source) (live liveEdgeFunction) {
@@ -60,7 +61,7 @@ func readEdgeFunction(c *calls, r *source) (live liveEdgeFunction) {
 		code := ask(c, client.GetFunction, cloudfront.GetFunctionInput{Name: &name, Stage: stage})
 		return functionStage{orZero(orZero(described.FunctionSummary).FunctionConfig), code.FunctionCode}
 	}
-	live.Draft, live.Tags = stage(types.FunctionStageDevelopment), cloudFrontTags(c, client, &r.PhysicalID)
+	live.Draft = stage(types.FunctionStageDevelopment)
 	if !c.finds(noSuchFunction, func() { live.Published = new(stage(types.FunctionStageLive)) }) {
 		live.Published = nil
 	}

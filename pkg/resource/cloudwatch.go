@@ -7,12 +7,6 @@ import (
 	"ecsodus/pkg/tf"
 )
 
-type liveAlarm struct {
-	// MetricAlarm has no state.
-	types.MetricAlarm
-	Tags map[string]string
-}
-
 // alarmSettings are the same in a template and in the API.
 var alarmSettings = []string{
 	"AlarmName", "AlarmDescription", "ActionsEnabled", "AlarmActions", "OKActions", "InsufficientDataActions",
@@ -21,15 +15,18 @@ var alarmSettings = []string{
 	"TreatMissingData", "EvaluateLowSampleCountPercentile", "Tags",
 }
 
-var _ = define("AWS::CloudWatch::Alarm", spec[liveAlarm]{
+var _ = define("AWS::CloudWatch::Alarm", spec[types.MetricAlarm]{
 	Covers:  alarmSettings,
 	Actions: []string{"cloudwatch:DescribeAlarms", "cloudwatch:ListTagsForResource"},
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readAlarm),
-	Map:     mapAlarm,
+	Tags: func(c *calls, _ *source, a types.MetricAlarm) map[string]string {
+		return keyValues(ask(c, cloudwatch.NewFromConfig(c.cfg).ListTagsForResource, cloudwatch.ListTagsForResourceInput{ResourceARN: a.AlarmArn}).Tags)
+	},
+	Map: mapAlarm,
 })
 
-func mapAlarm(out *output, r *source, a liveAlarm) {
+func mapAlarm(out *output, r *source, a types.MetricAlarm) {
 	out.Only("its settings", a, append([]string{"AlarmArn"}, alarmSettings...)...)
 	out.Compare(properties{
 		"Threshold": a.Threshold, "ComparisonOperator": a.ComparisonOperator, "Period": a.Period,
@@ -62,7 +59,6 @@ func mapAlarm(out *output, r *source, a liveAlarm) {
 	for _, query := range sortedBy(a.Metrics, func(q types.MetricDataQuery) string { return orZero(q.Id) }) {
 		writeMetricQuery(alarm.Block("metric_query"), query)
 	}
-	alarm.Tags(a.Tags)
 }
 
 func writeMetricQuery(b *tf.Body, query types.MetricDataQuery) {
@@ -88,7 +84,8 @@ func alarmDimensions(dimensions []types.Dimension) map[string]string {
 	return pairs(dimensions, func(d types.Dimension) (_, _ *string) { return d.Name, d.Value })
 }
 
-func readAlarm(c *calls, r *source) liveAlarm {
+// readAlarm leaves out the state.
+func readAlarm(c *calls, r *source) types.MetricAlarm {
 	client := cloudwatch.NewFromConfig(c.cfg)
 	const namesPerCall = 100
 	alarms := together(c, r, "alarms", namesPerCall, func(*source) bool { return true }, func(alarms []*source) []types.MetricAlarm {
@@ -103,8 +100,7 @@ func readAlarm(c *calls, r *source) liveAlarm {
 	c.failIf(alarm.EvaluationWindow != nil || alarm.EvaluationCriteria != nil, unwritable("a wall clock window or evaluation criteria"))
 	alarm.StateValue, alarm.StateReason, alarm.StateReasonData, alarm.EvaluationState = "", nil, nil, ""
 	alarm.StateUpdatedTimestamp, alarm.StateTransitionedTimestamp, alarm.AlarmConfigurationUpdatedTimestamp = nil, nil, nil
-	tags := ask(c, client.ListTagsForResource, cloudwatch.ListTagsForResourceInput{ResourceARN: alarm.AlarmArn})
-	return liveAlarm{alarm, keyValues(tags.Tags)}
+	return alarm
 }
 
 var _ = reads("CloudWatch", "Describe* List* GetDashboard")

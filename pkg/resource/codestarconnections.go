@@ -9,7 +9,6 @@ import (
 type liveConnection struct {
 	Name, HostArn *string
 	ProviderType  types.ProviderType
-	Tags          map[string]string
 }
 
 var _ = define("AWS::CodeStarConnections::Connection", spec[liveConnection]{
@@ -18,6 +17,10 @@ var _ = define("AWS::CodeStarConnections::Connection", spec[liveConnection]{
 	Actions: []string{"codestar-connections:GetConnection", "codestar-connections:ListTagsForResource"},
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readConnection),
+	Tags: func(c *calls, r *source, _ liveConnection) map[string]string {
+		client := codestarconnections.NewFromConfig(c.cfg)
+		return keyValues(ask(c, client.ListTagsForResource, codestarconnections.ListTagsForResourceInput{ResourceArn: &r.PhysicalID}).Tags)
+	},
 	Map: func(out *output, r *source, c liveConnection) {
 		// Only a person can authorize a new one, in the console.
 		connection := out.ImportBy("aws_codestarconnections_connection", "arn", r.PhysicalID).Protect()
@@ -26,17 +29,14 @@ var _ = define("AWS::CodeStarConnections::Connection", spec[liveConnection]{
 		if orZero(c.HostArn) == "" {
 			connection.String("provider_type", c.ProviderType)
 		}
-		connection.Tags(c.Tags)
 	},
 })
 
 func readConnection(c *calls, r *source) liveConnection {
-	client := codestarconnections.NewFromConfig(c.cfg)
-	described := ask(c, client.GetConnection, codestarconnections.GetConnectionInput{ConnectionArn: &r.PhysicalID})
+	described := ask(c, codestarconnections.NewFromConfig(c.cfg).GetConnection, codestarconnections.GetConnectionInput{ConnectionArn: &r.PhysicalID})
 	c.failIf(described.Connection == nil, errMissing)
 	got := orZero(described.Connection)
-	listed := ask(c, client.ListTagsForResource, codestarconnections.ListTagsForResourceInput{ResourceArn: &r.PhysicalID})
-	return liveConnection{got.ConnectionName, got.HostArn, got.ProviderType, keyValues(listed.Tags)}
+	return liveConnection{got.ConnectionName, got.HostArn, got.ProviderType}
 }
 
 var _ = reads("CodeStar connections", "GetConnection ListTagsForResource")

@@ -11,7 +11,6 @@ type liveRepository struct {
 	types.Repository
 	Policy          string
 	LifecyclePolicy string
-	Tags            map[string]string
 }
 
 var _ = define("AWS::ECR::Repository", spec[liveRepository]{
@@ -23,6 +22,9 @@ var _ = define("AWS::ECR::Repository", spec[liveRepository]{
 	Actions:   []string{"ecr:DescribeRepositories", "ecr:GetRepositoryPolicy", "ecr:GetLifecyclePolicy", "ecr:ListTagsForResource"},
 	Missing:   []string{"RepositoryNotFoundException"},
 	Read:      each(readRepository),
+	Tags: func(c *calls, _ *source, repo liveRepository) map[string]string {
+		return keyValues(ask(c, ecr.NewFromConfig(c.cfg).ListTagsForResource, ecr.ListTagsForResourceInput{ResourceArn: repo.RepositoryArn}).Tags)
+	},
 	Map: func(out *output, r *source, repo liveRepository) {
 		name, encryption, scans := r.PhysicalID, orZero(repo.EncryptionConfiguration), orZero(repo.ImageScanningConfiguration).ScanOnPush
 		out.Compare(properties{"ImageTagMutability": repo.ImageTagMutability, "ImageScanningConfiguration.ScanOnPush": scans})
@@ -37,7 +39,6 @@ var _ = define("AWS::ECR::Repository", spec[liveRepository]{
 		for _, filter := range repo.ImageTagMutabilityExclusionFilters {
 			repository.Block("image_tag_mutability_exclusion_filter").String("filter", filter.Filter).String("filter_type", filter.FilterType)
 		}
-		repository.Tags(repo.Tags)
 
 		if repo.Policy != "" {
 			out.Import("aws_ecr_repository_policy", name).RefTo("repository", "aws_ecr_repository", name).JSON("policy", policy(repo.Policy))
@@ -54,9 +55,7 @@ func readRepository(c *calls, r *source) (live liveRepository) {
 	live.Repository = sole(c, described.Repositories)
 	access := ask(c, client.GetRepositoryPolicy, ecr.GetRepositoryPolicyInput{RepositoryName: name}, "RepositoryPolicyNotFoundException")
 	lifecycle := ask(c, client.GetLifecyclePolicy, ecr.GetLifecyclePolicyInput{RepositoryName: name}, "LifecyclePolicyNotFoundException")
-	tags := ask(c, client.ListTagsForResource, ecr.ListTagsForResourceInput{ResourceArn: live.RepositoryArn})
 	live.Policy, live.LifecyclePolicy = orZero(access.PolicyText), orZero(lifecycle.LifecyclePolicyText)
-	live.Tags = keyValues(tags.Tags)
 	return live
 }
 

@@ -18,12 +18,7 @@ const cacheProperties = "{AutoMinorVersionUpgrade,CacheNodeType,CacheParameterGr
 	"LogDeliveryConfigurations,NetworkType,NotificationTopicArn,Port,PreferredMaintenanceWindow,SnapshotRetentionLimit,SnapshotWindow,Tags," +
 	"TransitEncryptionEnabled}"
 
-type liveCacheCluster struct {
-	types.CacheCluster
-	Tags map[string]string
-}
-
-var _ = define("AWS::ElastiCache::CacheCluster", spec[liveCacheCluster]{
+var _ = define("AWS::ElastiCache::CacheCluster", spec[types.CacheCluster]{
 	Backup: backup.CacheCluster,
 	Covers: []string{
 		cacheProperties, "AZMode", "ClusterName", "NumCacheNodes", "PreferredAvailabilityZone", "VpcSecurityGroupIds",
@@ -31,19 +26,17 @@ var _ = define("AWS::ElastiCache::CacheCluster", spec[liveCacheCluster]{
 	Momentary: []string{"SnapshotName", "SnapshotArns", "PreferredAvailabilityZones"},
 	Actions:   []string{"elasticache:DescribeCacheClusters", "elasticache:ListTagsForResource"},
 	Missing:   []string{"CacheClusterNotFound"},
-	Read: each(func(c *calls, r *source) (live liveCacheCluster) {
-		client := elasticache.NewFromConfig(c.cfg)
-		live.CacheCluster = readCacheCluster(c, client, &r.PhysicalID)
-		live.Tags = readCacheTags(c, client, live.ARN)
-		return live
+	Read: each(func(c *calls, r *source) types.CacheCluster {
+		return readCacheCluster(c, elasticache.NewFromConfig(c.cfg), &r.PhysicalID)
 	}),
-	Map: mapCacheCluster,
+	Tags: func(c *calls, _ *source, live types.CacheCluster) map[string]string { return cacheTags(c, live.ARN) },
+	Map:  mapCacheCluster,
 })
 
-func mapCacheCluster(out *output, r *source, c liveCacheCluster) {
+func mapCacheCluster(out *output, r *source, c types.CacheCluster) {
 	out.Unsupported(orZero(c.ReplicationGroupId) != "", "membership of a replication group")
 	out.Unsupported(orZero(c.PreferredOutpostArn) != "", "its nodes on an Outpost")
-	checkCacheNodes(out, c.CacheCluster, "VpcSecurityGroupIds")
+	checkCacheNodes(out, c, "VpcSecurityGroupIds")
 	out.Compare(properties{"NumCacheNodes": c.NumCacheNodes})
 
 	name := orZero(c.CacheClusterId)
@@ -55,7 +48,7 @@ func mapCacheCluster(out *output, r *source, c liveCacheCluster) {
 		cluster.Provides("cache_nodes[0].address", orZero(node.Endpoint).Address)
 	}
 	cluster.String("cluster_id", name)
-	writeCacheEngine(&cluster.Body, c.CacheCluster)
+	writeCacheEngine(&cluster.Body, c)
 	cluster.Int("num_cache_nodes", c.NumCacheNodes).
 		Int("port", orZero(cmp.Or(c.ConfigurationEndpoint, node.Endpoint)).Port)
 	if orZero(c.PreferredAvailabilityZone) == "Multiple" {
@@ -63,23 +56,21 @@ func mapCacheCluster(out *output, r *source, c liveCacheCluster) {
 	} else {
 		cluster.String("availability_zone", ifDeclared(r, "PreferredAvailabilityZone", c.PreferredAvailabilityZone))
 	}
-	writeCacheNetwork(&cluster.Body, c.CacheCluster)
+	writeCacheNetwork(&cluster.Body, c)
 	cluster.Bool("transit_encryption_enabled", c.TransitEncryptionEnabled).
 		Unless("auto_minor_version_upgrade", c.AutoMinorVersionUpgrade, true).
 		String("maintenance_window", c.PreferredMaintenanceWindow).
-		Ref("notification_topic_arn", cacheTopic(c.CacheCluster)).
+		Ref("notification_topic_arn", cacheTopic(c)).
 		Int("snapshot_retention_limit", c.SnapshotRetentionLimit).
 		String("snapshot_window", c.SnapshotWindow)
 	writeCacheLogs(&cluster.Body, c.LogDeliveryConfigurations)
-	cluster.Tags(c.Tags)
-	safeguardCache(cluster, c.CacheCluster)
+	safeguardCache(cluster, c)
 }
 
 type liveReplicationGroup struct {
 	types.ReplicationGroup
 	// Member is the first of its clusters. The group does not tell what they share, such as their network.
 	Member types.CacheCluster
-	Tags   map[string]string
 }
 
 var _ = define("AWS::ElastiCache::ReplicationGroup", spec[liveReplicationGroup]{
@@ -95,6 +86,7 @@ var _ = define("AWS::ElastiCache::ReplicationGroup", spec[liveReplicationGroup]{
 	Actions:     []string{"elasticache:DescribeCacheClusters", "elasticache:DescribeReplicationGroups", "elasticache:ListTagsForResource"},
 	Missing:     []string{"ReplicationGroupNotFoundFault"},
 	Read:        each(readReplicationGroup),
+	Tags:        func(c *calls, _ *source, g liveReplicationGroup) map[string]string { return cacheTags(c, g.ARN) },
 	Map:         mapReplicationGroup,
 })
 
@@ -143,7 +135,6 @@ func mapReplicationGroup(out *output, _ *source, g liveReplicationGroup) {
 	}
 	group.Int("snapshot_retention_limit", g.SnapshotRetentionLimit).String("snapshot_window", g.SnapshotWindow)
 	writeCacheLogs(&group.Body, g.LogDeliveryConfigurations)
-	group.Tags(g.Tags)
 	safeguardCache(group, g.Member)
 }
 

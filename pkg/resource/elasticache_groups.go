@@ -8,32 +8,25 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
 )
 
-type liveCacheSubnetGroup struct {
-	types.CacheSubnetGroup
-	Tags map[string]string
-}
-
-var _ = define("AWS::ElastiCache::SubnetGroup", spec[liveCacheSubnetGroup]{
+var _ = define("AWS::ElastiCache::SubnetGroup", spec[types.CacheSubnetGroup]{
 	Covers:  []string{"CacheSubnetGroupName", "Description", "SubnetIds", "Tags"},
 	Actions: []string{"elasticache:DescribeCacheSubnetGroups", "elasticache:ListTagsForResource"},
 	Missing: []string{"CacheSubnetGroupNotFoundFault"},
 	Read:    each(readCacheSubnetGroup),
-	Map: func(out *output, _ *source, g liveCacheSubnetGroup) {
+	Tags:    func(c *calls, _ *source, g types.CacheSubnetGroup) map[string]string { return cacheTags(c, g.ARN) },
+	Map: func(out *output, _ *source, g types.CacheSubnetGroup) {
 		subnets := idsOf(g.Subnets, func(subnet types.Subnet) *string { return subnet.SubnetIdentifier })
 		out.CompareSet("SubnetIds", "", subnets)
 		out.ImportNamed("aws_elasticache_subnet_group", "name", orZero(g.CacheSubnetGroupName)).
 			Set("description", g.CacheSubnetGroupDescription).
-			Refs("subnet_ids", subnets).
-			Tags(g.Tags)
+			Refs("subnet_ids", subnets)
 	},
 })
 
-func readCacheSubnetGroup(c *calls, r *source) (live liveCacheSubnetGroup) {
-	client := elasticache.NewFromConfig(c.cfg)
-	described := ask(c, client.DescribeCacheSubnetGroups, elasticache.DescribeCacheSubnetGroupsInput{CacheSubnetGroupName: &r.PhysicalID})
-	live.CacheSubnetGroup = sole(c, described.CacheSubnetGroups)
+func readCacheSubnetGroup(c *calls, r *source) (live types.CacheSubnetGroup) {
+	described := ask(c, elasticache.NewFromConfig(c.cfg).DescribeCacheSubnetGroups, elasticache.DescribeCacheSubnetGroupsInput{CacheSubnetGroupName: &r.PhysicalID})
+	live = sole(c, described.CacheSubnetGroups)
 	live.Subnets = sortedBy(live.Subnets, func(s types.Subnet) string { return orZero(s.SubnetIdentifier) })
-	live.Tags = readCacheTags(c, client, live.ARN)
 	return live
 }
 
@@ -41,7 +34,6 @@ type liveCacheParameterGroup struct {
 	types.CacheParameterGroup
 	// Parameters are those whose source is "user", which are all that an import reads.
 	Parameters map[string]string
-	Tags       map[string]string
 }
 
 var _ = define("AWS::ElastiCache::ParameterGroup", spec[liveCacheParameterGroup]{
@@ -50,6 +42,7 @@ var _ = define("AWS::ElastiCache::ParameterGroup", spec[liveCacheParameterGroup]
 	Actions: []string{"elasticache:DescribeCacheParameterGroups", "elasticache:DescribeCacheParameters", "elasticache:ListTagsForResource"},
 	Missing: []string{"CacheParameterGroupNotFound"},
 	Read:    each(readCacheParameterGroup),
+	Tags:    func(c *calls, _ *source, g liveCacheParameterGroup) map[string]string { return cacheTags(c, g.ARN) },
 	Map: func(out *output, _ *source, g liveCacheParameterGroup) {
 		group := out.ImportNamed("aws_elasticache_parameter_group", "name", orZero(g.CacheParameterGroupName)).
 			String("family", g.CacheParameterGroupFamily).
@@ -58,7 +51,6 @@ var _ = define("AWS::ElastiCache::ParameterGroup", spec[liveCacheParameterGroup]
 			compareParameter(out, "Properties", name, g.Parameters[name])
 			group.Block("parameter").String("name", name).Set("value", g.Parameters[name])
 		}
-		group.Tags(g.Tags)
 	},
 })
 
@@ -70,7 +62,6 @@ func readCacheParameterGroup(c *calls, r *source) (live liveCacheParameterGroup)
 		&elasticache.DescribeCacheParametersInput{CacheParameterGroupName: name, Source: new("user")})
 	parameters := askAll(c, pages, func(page *elasticache.DescribeCacheParametersOutput) []types.Parameter { return page.Parameters })
 	live.Parameters = pairs(parameters, func(p types.Parameter) (_, _ *string) { return p.ParameterName, p.ParameterValue })
-	live.Tags = readCacheTags(c, client, live.ARN)
 	return live
 }
 

@@ -52,16 +52,14 @@ func readReplicationGroup(c *calls, r *source) (live liveReplicationGroup) {
 	members := first(live.NodeGroups).NodeGroupMembers
 	c.failIf(len(members) == 0, problem("it has no nodes"))
 	live.Member = readCacheCluster(c, client, first(members).CacheClusterId)
-	live.Tags = readCacheTags(c, client, live.ARN)
 	return live
 }
 
-func readCacheTags(c *calls, client *elasticache.Client, arn *string) map[string]string {
+func cacheTags(c *calls, arn *string) map[string]string {
 	if orZero(arn) == "" { // It is older than tags on its type.
 		return nil
 	}
-	listed := ask(c, client.ListTagsForResource, elasticache.ListTagsForResourceInput{ResourceName: arn})
-	return keyValues(listed.TagList)
+	return keyValues(ask(c, elasticache.NewFromConfig(c.cfg).ListTagsForResource, elasticache.ListTagsForResourceInput{ResourceName: arn}).TagList)
 }
 
 var _ = reads("ElastiCache", "Describe* ListTagsForResource")

@@ -10,12 +10,7 @@ import (
 	"ecsodus/pkg/tf"
 )
 
-type liveServerlessCache struct {
-	types.ServerlessCache
-	Tags map[string]string
-}
-
-var _ = define("AWS::ElastiCache::ServerlessCache", spec[liveServerlessCache]{
+var _ = define("AWS::ElastiCache::ServerlessCache", spec[types.ServerlessCache]{
 	Proof:  plannedOnAddition,
 	Backup: backup.ServerlessCache,
 	Covers: []string{
@@ -26,7 +21,8 @@ var _ = define("AWS::ElastiCache::ServerlessCache", spec[liveServerlessCache]{
 	Actions:   []string{"elasticache:DescribeServerlessCaches", "elasticache:ListTagsForResource"},
 	Missing:   []string{"ServerlessCacheNotFoundFault"},
 	Read:      each(readServerlessCache),
-	Map: func(out *output, r *source, c liveServerlessCache) {
+	Tags:      func(c *calls, _ *source, live types.ServerlessCache) map[string]string { return cacheTags(c, live.ARN) },
+	Map: func(out *output, r *source, c types.ServerlessCache) {
 		out.Compare(properties{"Engine": c.Engine, "MajorEngineVersion": c.MajorEngineVersion, "SnapshotRetentionLimit": c.SnapshotRetentionLimit})
 		out.Untouched(c.NetworkType != "" && c.NetworkType != types.NetworkTypeIpv4, "the network type "+string(c.NetworkType))
 		out.Untouched(len(c.Integrations) > 0, "its integrations")
@@ -53,18 +49,15 @@ var _ = define("AWS::ElastiCache::ServerlessCache", spec[liveServerlessCache]{
 				b.Int("minimum", rate.Minimum).Int("maximum", rate.Maximum)
 			})
 		})
-		cache.Tags(c.Tags)
 	},
 })
 
-func readServerlessCache(c *calls, r *source) (live liveServerlessCache) {
-	client := elasticache.NewFromConfig(c.cfg)
-	described := ask(c, client.DescribeServerlessCaches, elasticache.DescribeServerlessCachesInput{ServerlessCacheName: &r.PhysicalID})
-	live.ServerlessCache = sole(c, described.ServerlessCaches)
+func readServerlessCache(c *calls, r *source) (live types.ServerlessCache) {
+	described := ask(c, elasticache.NewFromConfig(c.cfg).DescribeServerlessCaches, elasticache.DescribeServerlessCachesInput{ServerlessCacheName: &r.PhysicalID})
+	live = sole(c, described.ServerlessCaches)
 	// The reference has the states in capitals, and the service answers without.
 	c.fail(cacheAvailable(new(strings.ToLower(orZero(live.Status)))))
 	live.FullEngineVersion, live.Migration = nil, nil // These move by themselves.
-	live.Tags = readCacheTags(c, client, live.ARN)
 	return live
 }
 

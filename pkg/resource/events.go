@@ -14,7 +14,6 @@ const defaultEventBus = "default"
 type liveEventRule struct {
 	eventbridge.DescribeRuleOutput
 	Targets []types.Target
-	Tags    map[string]string
 }
 
 var _ = define("AWS::Events::Rule", spec[liveEventRule]{
@@ -25,7 +24,10 @@ var _ = define("AWS::Events::Rule", spec[liveEventRule]{
 	Actions: []string{"events:DescribeRule", "events:ListTargetsByRule", "events:ListTagsForResource"},
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readEventRule),
-	Map:     mapEventRule,
+	Tags: func(c *calls, _ *source, rule liveEventRule) map[string]string {
+		return keyValues(ask(c, eventbridge.NewFromConfig(c.cfg).ListTagsForResource, eventbridge.ListTagsForResourceInput{ResourceARN: rule.Arn}).Tags)
+	},
+	Map: mapEventRule,
 })
 
 func mapEventRule(out *output, r *source, rule liveEventRule) {
@@ -45,8 +47,7 @@ func mapEventRule(out *output, r *source, rule liveEventRule) {
 		String("schedule_expression", rule.ScheduleExpression).
 		JSON("event_pattern", rule.EventPattern).
 		Ref("role_arn", rule.RoleArn).
-		Unless("state", rule.State, "ENABLED").
-		Tags(rule.Tags)
+		Unless("state", rule.State, "ENABLED")
 
 	var targetIDs []string
 	for _, target := range rule.Targets {
@@ -101,12 +102,7 @@ func readEventRule(c *calls, r *source) liveEventRule {
 		page := ask(c, client.ListTargetsByRule, eventbridge.ListTargetsByRuleInput{Rule: &name, EventBusName: &bus, NextToken: token})
 		return page.Targets, page.NextToken
 	})
-	tags := ask(c, client.ListTagsForResource, eventbridge.ListTagsForResourceInput{ResourceARN: rule.Arn})
-	return liveEventRule{
-		DescribeRuleOutput: rule,
-		Targets:            sortedBy(targets, func(t types.Target) string { return orZero(t.Id) }),
-		Tags:               keyValues(tags.Tags),
-	}
+	return liveEventRule{rule, sortedBy(targets, func(t types.Target) string { return orZero(t.Id) })}
 }
 
 var _ = reads("EventBridge", "DescribeEventBus DescribeRule List*")

@@ -15,7 +15,6 @@ type liveKey struct {
 	Policy       string
 	Rotates      bool
 	RotationDays *int32
-	Tags         map[string]string
 }
 
 var _ = define("AWS::KMS::Key", spec[liveKey]{
@@ -27,6 +26,11 @@ var _ = define("AWS::KMS::Key", spec[liveKey]{
 	Actions:   []string{"kms:DescribeKey", "kms:GetKeyPolicy", "kms:GetKeyRotationStatus", "kms:ListResourceTags"},
 	Missing:   []string{"NotFoundException"},
 	Read:      each(readKey),
+	Tags: func(c *calls, r *source, _ liveKey) map[string]string {
+		tags := askAll(c, kms.NewListResourceTagsPaginator(kms.NewFromConfig(c.cfg), &kms.ListResourceTagsInput{KeyId: &r.PhysicalID}),
+			func(page *kms.ListResourceTagsOutput) []types.Tag { return page.Tags })
+		return pairs(tags, func(t types.Tag) (_, _ *string) { return t.TagKey, t.TagValue })
+	},
 	Map: func(out *output, r *source, k liveKey) {
 		out.Unsupported(orZero(k.MultiRegionConfiguration).MultiRegionKeyType == types.MultiRegionKeyTypeReplica, "its primary key in another region")
 		out.Compare(properties{"Description": k.Description, "Enabled": k.Enabled, "EnableKeyRotation": k.Rotates})
@@ -40,8 +44,7 @@ var _ = define("AWS::KMS::Key", spec[liveKey]{
 			Bool("enable_key_rotation", k.Rotates).
 			Unless("rotation_period_in_days", k.RotationDays, 365).
 			Bool("multi_region", k.MultiRegion).
-			JSON("policy", policy(k.Policy)).
-			Tags(k.Tags)
+			JSON("policy", policy(k.Policy))
 		// KMS does not store the window: it is an argument of the call that deletes the key.
 		if days, err := strconv.Atoi(r.text("PendingWindowInDays")); err == nil {
 			key.Finally("deletion_window_in_days", days)
@@ -63,9 +66,6 @@ func readKey(c *calls, r *source) liveKey {
 	if live.Rotates {
 		live.RotationDays = rotation.RotationPeriodInDays
 	}
-	tags := askAll(c, kms.NewListResourceTagsPaginator(client, &kms.ListResourceTagsInput{KeyId: id}),
-		func(page *kms.ListResourceTagsOutput) []types.Tag { return page.Tags })
-	live.Tags = pairs(tags, func(t types.Tag) (_, _ *string) { return t.TagKey, t.TagValue })
 	return live
 }
 

@@ -18,7 +18,6 @@ type liveFunction struct {
 	CodeSigningConfigArn string
 	// RuntimeUpdates is read only if the template sets it.
 	RuntimeUpdates *lambda.GetRuntimeManagementConfigOutput
-	Tags           map[string]string
 }
 
 var _ = define("AWS::Lambda::Function", spec[liveFunction]{
@@ -36,7 +35,10 @@ var _ = define("AWS::Lambda::Function", spec[liveFunction]{
 	},
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readFunction),
-	Map:     mapFunction,
+	Tags: func(c *calls, _ *source, f liveFunction) map[string]string {
+		return ask(c, lambda.NewFromConfig(c.cfg).ListTags, lambda.ListTagsInput{Resource: f.FunctionArn}).Tags
+	},
+	Map: mapFunction,
 })
 
 func mapFunction(out *output, r *source, f liveFunction) {
@@ -69,7 +71,6 @@ func mapFunction(out *output, r *source, f liveFunction) {
 	function.List("layers", idsOf(f.Layers, func(layer types.Layer) *string { return layer.Arn }))
 	blockIf(&function.Body, "environment", f.Environment, func(b *tf.Body, e types.EnvironmentResponse) { b.Embed("variables", e.Variables) })
 	writeFunctionSettings(&function.Body, f.GetFunctionConfigurationOutput)
-	function.Tags(f.Tags)
 	out.Lacks(f.RuntimeUpdates == nil && !r.property("RuntimeManagementConfig").Absent(), "setting for runtime updates")
 	if updates := f.RuntimeUpdates; updates != nil && updates.UpdateRuntimeOn != types.UpdateRuntimeOnAuto {
 		out.Import("aws_lambda_runtime_management_config", r.PhysicalID+",$LATEST").
@@ -151,7 +152,6 @@ func readFunction(c *calls, r *source) liveFunction {
 	if !r.property("RuntimeManagementConfig").Absent() {
 		live.RuntimeUpdates = new(ask(c, client.GetRuntimeManagementConfig, lambda.GetRuntimeManagementConfigInput{FunctionName: name}))
 	}
-	live.Tags = ask(c, client.ListTags, lambda.ListTagsInput{Resource: f.FunctionArn}).Tags
 	return live
 }
 

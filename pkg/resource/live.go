@@ -13,27 +13,27 @@ import (
 
 // encodeLive stores live state without the fields that are not set, so that a field which a later SDK
 // adds does not change it. A pointer to false, zero or "" is set, and stays.
-func encodeLive(live any) (json.RawMessage, error) {
-	return encoder{key: func(field string) string { return field }}.encode(live)
-}
+func encodeLive(live any) (json.RawMessage, error) { return encoder{}.encode(live) }
 
 // apiJSON writes an SDK struct as the JSON of a service whose API starts its keys in lower case.
-func apiJSON(v any) (json.RawMessage, error) {
-	return encoder{key: func(field string) string { return strings.ToLower(field[:1]) + field[1:] }}.encode(v)
-}
+func apiJSON(v any) (json.RawMessage, error) { return encoder{lowerKeys: true}.encode(v) }
 
 // wholeDocuments are the structs that the provider compares as a whole. In one, an empty list or map is a value.
 var wholeDocuments = []reflect.Type{reflect.TypeFor[ecs.ContainerDefinition]()}
 
 type encoder struct {
-	key        func(field string) string
-	inDocument bool
+	// tags go beside the fields of the outermost struct.
+	tags                  map[string]string
+	lowerKeys, inDocument bool
 }
 
 func (e encoder) encode(v any) (json.RawMessage, error) {
 	pruned, err := e.prune(reflect.ValueOf(v))
 	if err != nil {
 		return nil, err
+	}
+	if fields, ok := pruned.(map[string]any); ok && len(e.tags) > 0 {
+		fields["Tags"] = e.tags
 	}
 	return json.Marshal(pruned)
 }
@@ -57,13 +57,13 @@ func (e encoder) prune(v reflect.Value) (any, error) {
 		if !e.inDocument {
 			maps.DeleteFunc(fields, func(_ string, field reflect.Value) bool { return isEmptyCollection(field) })
 		}
-		return e.pruneAll(fields, e.key)
+		return e.pruneAll(fields, e.lowerKeys)
 	case reflect.Map:
 		entries := map[string]reflect.Value{}
 		for name, entry := range v.Seq2() {
 			entries[name.String()] = entry
 		}
-		return e.pruneAll(entries, func(name string) string { return name })
+		return e.pruneAll(entries, false)
 	case reflect.Slice:
 		if v.Type().Elem().Kind() == reflect.Uint8 {
 			return v.Interface(), nil
@@ -81,11 +81,14 @@ func (e encoder) prune(v reflect.Value) (any, error) {
 	}
 }
 
-func (e encoder) pruneAll(values map[string]reflect.Value, key func(string) string) (map[string]any, error) {
+func (e encoder) pruneAll(values map[string]reflect.Value, lowerKeys bool) (map[string]any, error) {
 	pruned := map[string]any{}
 	for name, v := range values {
+		if lowerKeys {
+			name = strings.ToLower(name[:1]) + name[1:]
+		}
 		var err error
-		if pruned[key(name)], err = e.prune(v); err != nil {
+		if pruned[name], err = e.prune(v); err != nil {
 			return nil, err
 		}
 	}

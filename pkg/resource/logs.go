@@ -7,20 +7,18 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs/types"
 )
 
-type liveLogGroup struct {
-	types.LogGroup
-	Tags map[string]string
-}
+// logGroupARN returns the group's ARN as the provider and the tagging calls have it: without the final ":*".
+func logGroupARN(g types.LogGroup) string { return strings.TrimSuffix(orZero(g.Arn), ":*") }
 
-// arn returns the group's ARN as the provider and the tagging calls have it: without the final ":*".
-func (g liveLogGroup) arn() string { return strings.TrimSuffix(orZero(g.Arn), ":*") }
-
-var _ = define("AWS::Logs::LogGroup", spec[liveLogGroup]{
+var _ = define("AWS::Logs::LogGroup", spec[types.LogGroup]{
 	Covers:  []string{"LogGroupName", "RetentionInDays", "KmsKeyId", "LogGroupClass", "DeletionProtectionEnabled", "Tags"},
 	Actions: []string{"logs:DescribeLogGroups", "logs:ListTagsForResource"},
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readLogGroup),
-	Map: func(out *output, r *source, g liveLogGroup) {
+	Tags: func(c *calls, _ *source, g types.LogGroup) map[string]string {
+		return ask(c, cloudwatchlogs.NewFromConfig(c.cfg).ListTagsForResource, cloudwatchlogs.ListTagsForResourceInput{ResourceArn: new(logGroupARN(g))}).Tags
+	},
+	Map: func(out *output, r *source, g types.LogGroup) {
 		out.Untouched(g.DataProtectionStatus == types.DataProtectionStatusActivated, "a data protection policy")
 		out.Untouched(orZero(g.BearerTokenAuthenticationEnabled), "bearer token authentication")
 		out.Compare(properties{"RetentionInDays": g.RetentionInDays, "KmsKeyId": g.KmsKeyId})
@@ -30,22 +28,20 @@ var _ = define("AWS::Logs::LogGroup", spec[liveLogGroup]{
 		out.ImportNamed("aws_cloudwatch_log_group", "name", r.PhysicalID).Protect().
 			// prevent_destroy goes with the block, so it does not keep the logs of a workload that is removed.
 			Finally("skip_destroy", true).
-			Provides("arn", g.arn()).
+			Provides("arn", logGroupARN(g)).
 			Bool("deletion_protection_enabled", g.DeletionProtectionEnabled).
 			Unless("log_group_class", g.LogGroupClass, "STANDARD").
 			Int("retention_in_days", g.RetentionInDays).
-			Ref("kms_key_id", g.KmsKeyId).
-			Tags(g.Tags)
+			Ref("kms_key_id", g.KmsKeyId)
 	},
 })
 
-func readLogGroup(c *calls, r *source) liveLogGroup {
+func readLogGroup(c *calls, r *source) types.LogGroup {
 	client := cloudwatchlogs.NewFromConfig(c.cfg)
 	groups := askAll(c, cloudwatchlogs.NewDescribeLogGroupsPaginator(client, &cloudwatchlogs.DescribeLogGroupsInput{LogGroupNamePrefix: &r.PhysicalID}),
 		func(page *cloudwatchlogs.DescribeLogGroupsOutput) []types.LogGroup { return page.LogGroups })
-	live := liveLogGroup{LogGroup: matching(c, groups, func(g types.LogGroup) bool { return orZero(g.LogGroupName) == r.PhysicalID })}
+	live := matching(c, groups, func(g types.LogGroup) bool { return orZero(g.LogGroupName) == r.PhysicalID })
 	live.StoredBytes = nil
-	live.Tags = ask(c, client.ListTagsForResource, cloudwatchlogs.ListTagsForResourceInput{ResourceArn: new(live.arn())}).Tags
 	return live
 }
 

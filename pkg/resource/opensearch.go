@@ -18,7 +18,6 @@ type liveSearchDomain struct {
 	// SignOn names the ways of single sign-on that are switched on.
 	SignOn   []string
 	AutoTune *types.AutoTuneOptions
-	Tags     map[string]string
 }
 
 var _ = define("AWS::OpenSearchService::Domain", spec[liveSearchDomain]{
@@ -35,7 +34,10 @@ var _ = define("AWS::OpenSearchService::Domain", spec[liveSearchDomain]{
 	Missing:     []string{"ResourceNotFoundException"},
 	Noise:       []string{"opensearch"},
 	Read:        each(readSearchDomain),
-	Map:         mapSearchDomain,
+	Tags: func(c *calls, _ *source, d liveSearchDomain) map[string]string {
+		return keyValues(ask(c, opensearch.NewFromConfig(c.cfg).ListTags, opensearch.ListTagsInput{ARN: d.ARN}).TagList)
+	},
+	Map: mapSearchDomain,
 })
 
 func mapSearchDomain(out *output, r *source, d liveSearchDomain) {
@@ -72,7 +74,6 @@ func mapSearchDomain(out *output, r *source, d liveSearchDomain) {
 	}
 	writeSearchSecurity(domain, d.DomainStatus)
 	writeSearchUpkeep(domain, r, d)
-	domain.Tags(d.Tags)
 }
 
 func blockSearchFeatures(out *output, d liveSearchDomain) {
@@ -201,8 +202,6 @@ func readSearchDomain(c *calls, r *source) (live liveSearchDomain) {
 
 	config := ask(c, client.DescribeDomainConfig, opensearch.DescribeDomainConfigInput{DomainName: &r.PhysicalID})
 	live.AutoTune = orZero(orZero(config.DomainConfig).AutoTuneOptions).Options
-	tags := ask(c, client.ListTags, opensearch.ListTagsInput{ARN: live.ARN})
-	live.Tags = keyValues(tags.TagList)
 	return live
 }
 

@@ -7,47 +7,37 @@ import (
 	"ecsodus/pkg/tf"
 )
 
-func readRDSTags(c *calls, client *rds.Client, arn *string) map[string]string {
+func rdsTags(c *calls, arn *string) map[string]string {
 	if orZero(arn) == "" { // It is older than tags on its type.
 		return nil
 	}
-	listed := ask(c, client.ListTagsForResource, rds.ListTagsForResourceInput{ResourceName: arn})
-	return keyValues(listed.TagList)
+	return keyValues(ask(c, rds.NewFromConfig(c.cfg).ListTagsForResource, rds.ListTagsForResourceInput{ResourceName: arn}).TagList)
 }
 
-type liveDBSubnetGroup struct {
-	types.DBSubnetGroup
-	Tags map[string]string
-}
-
-var _ = define("AWS::RDS::DBSubnetGroup", spec[liveDBSubnetGroup]{
+var _ = define("AWS::RDS::DBSubnetGroup", spec[types.DBSubnetGroup]{
 	Covers:  []string{"DBSubnetGroupDescription", "DBSubnetGroupName", "SubnetIds", "Tags"},
 	Actions: []string{"rds:DescribeDBSubnetGroups", "rds:ListTagsForResource"},
 	Missing: []string{"DBSubnetGroupNotFoundFault"},
-	Read:    each(readDBSubnetGroup),
-	Map: func(out *output, _ *source, g liveDBSubnetGroup) {
+	Read: each(func(c *calls, r *source) types.DBSubnetGroup {
+		described := ask(c, rds.NewFromConfig(c.cfg).DescribeDBSubnetGroups, rds.DescribeDBSubnetGroupsInput{DBSubnetGroupName: &r.PhysicalID})
+		return sole(c, described.DBSubnetGroups)
+	}),
+	Tags: func(c *calls, _ *source, g types.DBSubnetGroup) map[string]string {
+		return rdsTags(c, g.DBSubnetGroupArn)
+	},
+	Map: func(out *output, _ *source, g types.DBSubnetGroup) {
 		subnets := idsOf(g.Subnets, func(subnet types.Subnet) *string { return subnet.SubnetIdentifier })
 		out.CompareSet("SubnetIds", "", subnets)
 		out.ImportNamed("aws_db_subnet_group", "name", orZero(g.DBSubnetGroupName)).
 			Set("description", g.DBSubnetGroupDescription).
-			Refs("subnet_ids", subnets).
-			Tags(g.Tags)
+			Refs("subnet_ids", subnets)
 	},
 })
-
-func readDBSubnetGroup(c *calls, r *source) (live liveDBSubnetGroup) {
-	client := rds.NewFromConfig(c.cfg)
-	described := ask(c, client.DescribeDBSubnetGroups, rds.DescribeDBSubnetGroupsInput{DBSubnetGroupName: &r.PhysicalID})
-	live.DBSubnetGroup = sole(c, described.DBSubnetGroups)
-	live.Tags = readRDSTags(c, client, live.DBSubnetGroupArn)
-	return live
-}
 
 type liveClusterParameterGroup struct {
 	types.DBClusterParameterGroup
 	// Parameters are those whose source is "user".
 	Parameters []types.Parameter
-	Tags       map[string]string
 }
 
 var _ = define("AWS::RDS::DBClusterParameterGroup", spec[liveClusterParameterGroup]{
@@ -55,12 +45,14 @@ var _ = define("AWS::RDS::DBClusterParameterGroup", spec[liveClusterParameterGro
 	Actions: []string{"rds:DescribeDBClusterParameterGroups", "rds:DescribeDBClusterParameters", "rds:ListTagsForResource"},
 	Missing: []string{"DBParameterGroupNotFound"},
 	Read:    each(readClusterParameterGroup),
+	Tags: func(c *calls, _ *source, g liveClusterParameterGroup) map[string]string {
+		return rdsTags(c, g.DBClusterParameterGroupArn)
+	},
 	Map: func(out *output, _ *source, g liveClusterParameterGroup) {
 		group := out.ImportNamed("aws_rds_cluster_parameter_group", "name", orZero(g.DBClusterParameterGroupName)).
 			Set("description", g.Description).
 			String("family", g.DBParameterGroupFamily)
 		writeDBParameters(out, group, g.Parameters)
-		group.Tags(g.Tags)
 	},
 })
 
@@ -73,7 +65,6 @@ func readClusterParameterGroup(c *calls, r *source) (live liveClusterParameterGr
 	pages := rds.NewDescribeDBClusterParametersPaginator(client,
 		&rds.DescribeDBClusterParametersInput{DBClusterParameterGroupName: name, Source: new("user")})
 	live.Parameters = askAll(c, pages, func(page *rds.DescribeDBClusterParametersOutput) []types.Parameter { return page.Parameters })
-	live.Tags = readRDSTags(c, client, live.DBClusterParameterGroupArn)
 	return live
 }
 
@@ -101,7 +92,6 @@ type liveDBParameterGroup struct {
 	types.DBParameterGroup
 	// Parameters are those whose source is "user".
 	Parameters []types.Parameter
-	Tags       map[string]string
 }
 
 var _ = define("AWS::RDS::DBParameterGroup", spec[liveDBParameterGroup]{
@@ -109,12 +99,14 @@ var _ = define("AWS::RDS::DBParameterGroup", spec[liveDBParameterGroup]{
 	Actions: []string{"rds:DescribeDBParameterGroups", "rds:DescribeDBParameters", "rds:ListTagsForResource"},
 	Missing: []string{"DBParameterGroupNotFound"},
 	Read:    each(readDBParameterGroup),
+	Tags: func(c *calls, _ *source, g liveDBParameterGroup) map[string]string {
+		return rdsTags(c, g.DBParameterGroupArn)
+	},
 	Map: func(out *output, _ *source, g liveDBParameterGroup) {
 		group := out.ImportNamed("aws_db_parameter_group", "name", orZero(g.DBParameterGroupName)).
 			String("family", g.DBParameterGroupFamily).
 			Set("description", g.Description)
 		writeDBParameters(out, group, g.Parameters)
-		group.Tags(g.Tags)
 	},
 })
 
@@ -124,7 +116,6 @@ func readDBParameterGroup(c *calls, r *source) (live liveDBParameterGroup) {
 	live.DBParameterGroup = sole(c, described.DBParameterGroups)
 	pages := rds.NewDescribeDBParametersPaginator(client, &rds.DescribeDBParametersInput{DBParameterGroupName: name, Source: new("user")})
 	live.Parameters = askAll(c, pages, func(page *rds.DescribeDBParametersOutput) []types.Parameter { return page.Parameters })
-	live.Tags = readRDSTags(c, client, live.DBParameterGroupArn)
 	return live
 }
 

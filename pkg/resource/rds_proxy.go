@@ -12,12 +12,7 @@ import (
 
 const proxyType = "aws_db_proxy"
 
-type liveProxy struct {
-	types.DBProxy
-	Tags map[string]string
-}
-
-var _ = define("AWS::RDS::DBProxy", spec[liveProxy]{
+var _ = define("AWS::RDS::DBProxy", spec[types.DBProxy]{
 	Covers: []string{
 		"DBProxyName", "EngineFamily", "RoleArn", "DebugLogging", "IdleClientTimeout", "RequireTLS", "VpcSecurityGroupIds", "VpcSubnetIds", "Tags",
 		"DefaultAuthScheme", "EndpointNetworkType", "TargetConnectionNetworkType",
@@ -26,7 +21,8 @@ var _ = define("AWS::RDS::DBProxy", spec[liveProxy]{
 	Actions: []string{"rds:DescribeDBProxies", "rds:ListTagsForResource"},
 	Missing: []string{"DBProxyNotFoundFault"},
 	Read:    each(readProxy),
-	Map: func(out *output, r *source, p liveProxy) {
+	Tags:    func(c *calls, _ *source, p types.DBProxy) map[string]string { return rdsTags(c, p.DBProxyArn) },
+	Map: func(out *output, r *source, p types.DBProxy) {
 		out.Compare(properties{"DebugLogging": p.DebugLogging, "IdleClientTimeout": p.IdleClientTimeout, "RequireTLS": p.RequireTLS})
 		out.CompareSet("VpcSecurityGroupIds", "", p.VpcSecurityGroupIds)
 		proxy := out.ImportNamed(proxyType, "name", r.PhysicalID).
@@ -51,16 +47,13 @@ var _ = define("AWS::RDS::DBProxy", spec[liveProxy]{
 				Ref("secret_arn", auth.SecretArn).
 				String("username", auth.UserName)
 		}
-		proxy.Tags(p.Tags)
 	},
 })
 
-func readProxy(c *calls, r *source) (live liveProxy) {
-	client := rds.NewFromConfig(c.cfg)
-	live.DBProxy = sole(c, ask(c, client.DescribeDBProxies, rds.DescribeDBProxiesInput{DBProxyName: &r.PhysicalID}).DBProxies)
+func readProxy(c *calls, r *source) (live types.DBProxy) {
+	live = sole(c, ask(c, rds.NewFromConfig(c.cfg).DescribeDBProxies, rds.DescribeDBProxiesInput{DBProxyName: &r.PhysicalID}).DBProxies)
 	c.failIf(live.Status == types.DBProxyStatusDeleting, errMissing)
 	live.Status, live.UpdatedDate = "", nil
-	live.Tags = readRDSTags(c, client, live.DBProxyArn)
 	return live
 }
 
@@ -132,18 +125,16 @@ func readProxyTargetGroup(c *calls, r *source) (live liveProxyTargetGroup) {
 	return live
 }
 
-type liveProxyEndpoint struct {
-	types.DBProxyEndpoint
-	Tags map[string]string
-}
-
-var _ = define("AWS::RDS::DBProxyEndpoint", spec[liveProxyEndpoint]{
+var _ = define("AWS::RDS::DBProxyEndpoint", spec[types.DBProxyEndpoint]{
 	Proof:   plannedOnAddition,
 	Covers:  []string{"DBProxyEndpointName", "DBProxyName", "EndpointNetworkType", "TargetRole", "VpcSecurityGroupIds", "VpcSubnetIds", "Tags"},
 	Actions: []string{"rds:DescribeDBProxyEndpoints", "rds:ListTagsForResource"},
 	Missing: []string{"DBProxyNotFoundFault", "DBProxyEndpointNotFoundFault"},
 	Read:    each(readProxyEndpoint),
-	Map: func(out *output, r *source, e liveProxyEndpoint) {
+	Tags: func(c *calls, _ *source, e types.DBProxyEndpoint) map[string]string {
+		return rdsTags(c, e.DBProxyEndpointArn)
+	},
+	Map: func(out *output, r *source, e types.DBProxyEndpoint) {
 		out.Untouched(e.EndpointNetworkType != "" && e.EndpointNetworkType != types.EndpointNetworkTypeIpv4, "the network type "+string(e.EndpointNetworkType))
 		out.Compare(properties{"TargetRole": e.TargetRole})
 		out.CompareSet("VpcSecurityGroupIds", "", e.VpcSecurityGroupIds)
@@ -154,18 +145,15 @@ var _ = define("AWS::RDS::DBProxyEndpoint", spec[liveProxyEndpoint]{
 			String("db_proxy_endpoint_name", r.PhysicalID).
 			Refs("vpc_subnet_ids", e.VpcSubnetIds).
 			Refs("vpc_security_group_ids", e.VpcSecurityGroupIds).
-			Unless("target_role", e.TargetRole, types.DBProxyEndpointTargetRoleReadWrite).
-			Tags(e.Tags)
+			Unless("target_role", e.TargetRole, types.DBProxyEndpointTargetRoleReadWrite)
 	},
 })
 
-func readProxyEndpoint(c *calls, r *source) (live liveProxyEndpoint) {
-	client := rds.NewFromConfig(c.cfg)
-	described := ask(c, client.DescribeDBProxyEndpoints, rds.DescribeDBProxyEndpointsInput{DBProxyEndpointName: &r.PhysicalID})
-	live.DBProxyEndpoint = sole(c, described.DBProxyEndpoints)
+func readProxyEndpoint(c *calls, r *source) (live types.DBProxyEndpoint) {
+	described := ask(c, rds.NewFromConfig(c.cfg).DescribeDBProxyEndpoints, rds.DescribeDBProxyEndpointsInput{DBProxyEndpointName: &r.PhysicalID})
+	live = sole(c, described.DBProxyEndpoints)
 	c.failIf(live.Status == types.DBProxyEndpointStatusDeleting, errMissing)
 	live.Status = ""
-	live.Tags = readRDSTags(c, client, live.DBProxyEndpointArn)
 	return live
 }
 

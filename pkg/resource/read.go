@@ -3,7 +3,6 @@ package resource
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -170,20 +169,6 @@ func batched[T any](size int, read func(c *calls, ids []string) map[string]T) re
 		}
 		return found
 	}}
-}
-
-// stored returns nothing if the read fails.
-func (rd reader[T]) stored(c *calls, batch []*source) map[*source]json.RawMessage {
-	stored := map[*source]json.RawMessage{}
-	for r, live := range rd.read(c, batch) {
-		if c.err == nil {
-			stored[r], c.err = encodeLive(live)
-		}
-	}
-	if c.err != nil {
-		return nil
-	}
-	return stored
 }
 
 // keyed indexes items by their ids.

@@ -50,7 +50,10 @@ type spec[T any] struct {
 	// leave those alone even when this one is blocked or its stack is kept.
 	Claims func(r *source) []object
 	Read   reader[T]
-	Map    func(out *output, r *source, live T)
+	// Tags reads the tags of an object that Read has found, for a T that has none. They are stored beside T's fields, and
+	// written on the first resource that Map imports.
+	Tags func(c *calls, r *source, live T) map[string]string
+	Map  func(out *output, r *source, live T)
 }
 
 // object names something that Terraform can import.
@@ -81,17 +84,44 @@ func define[T any](cloudFormationType string, s spec[T]) struct{} {
 		Covers:      slices.Concat(s.Covers, s.Momentary),
 		Momentary:   s.Momentary,
 		MayBeSecret: slices.Concat(s.MayBeSecret, s.Momentary),
-		Read:        reader[json.RawMessage]{s.Read.batchSize, s.Read.stored},
-		Map: func(out *output, r *source, stored json.RawMessage) {
-			var live T
-			if err := json.Unmarshal(stored, &live); err != nil {
-				out.Block("its stored live state cannot be opened (%v). Run again", err)
-				return
-			}
-			s.Map(out, r, live)
-		},
+		Read:        reader[json.RawMessage]{s.Read.batchSize, s.stored},
+		Map:         s.mapStored,
 	}
 	return struct{}{}
+}
+
+// stored reads a batch. It returns nothing if the read fails.
+func (s spec[T]) stored(c *calls, batch []*source) map[*source]json.RawMessage {
+	stored := map[*source]json.RawMessage{}
+	for r, live := range s.Read.read(c, batch) {
+		var tags map[string]string
+		if s.Tags != nil {
+			tags = s.Tags(c, r, live)
+		}
+		if c.err == nil {
+			stored[r], c.err = encoder{tags: tags}.encode(live)
+		}
+	}
+	if c.err != nil {
+		return nil
+	}
+	return stored
+}
+
+func (s spec[T]) mapStored(out *output, r *source, stored json.RawMessage) {
+	var live T
+	var beside struct{ Tags map[string]string }
+	err := json.Unmarshal(stored, &live)
+	if err == nil && s.Tags != nil {
+		err = json.Unmarshal(stored, &beside)
+	}
+	if err != nil {
+		out.Block("its stored live state cannot be opened (%v). Run again", err)
+		return
+	}
+	if s.Map(out, r, live); len(out.entries) > 0 {
+		out.entries[0].resource.Tags(beside.Tags)
+	}
 }
 
 // reads lets operations of a service, by the SDK's names, through the read-only guard. A final * stands for any

@@ -7,16 +7,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/servicediscovery/types"
 )
 
-func cloudMapTags(c *calls, client *servicediscovery.Client, arn *string) map[string]string {
-	listed := ask(c, client.ListTagsForResource, servicediscovery.ListTagsForResourceInput{ResourceARN: arn})
-	return keyValues(listed.Tags)
+func cloudMapTags(c *calls, arn *string) map[string]string {
+	return keyValues(ask(c, servicediscovery.NewFromConfig(c.cfg).ListTagsForResource, servicediscovery.ListTagsForResourceInput{ResourceARN: arn}).Tags)
 }
 
 type liveNamespace struct {
 	types.Namespace
 	// VPCID is the template's. Cloud Map does not return it, and a namespace cannot change its VPC.
 	VPCID string
-	Tags  map[string]string
 }
 
 var _ = define("AWS::ServiceDiscovery::PrivateDnsNamespace", spec[liveNamespace]{
@@ -24,6 +22,7 @@ var _ = define("AWS::ServiceDiscovery::PrivateDnsNamespace", spec[liveNamespace]
 	Actions: []string{"servicediscovery:GetNamespace", "servicediscovery:ListTagsForResource"},
 	Missing: []string{"NamespaceNotFound"},
 	Read:    each(readNamespace),
+	Tags:    func(c *calls, _ *source, n liveNamespace) map[string]string { return cloudMapTags(c, n.Arn) },
 	Map: func(out *output, r *source, n liveNamespace) {
 		out.Compare(properties{"Description": n.Description})
 		out.Import("aws_service_discovery_private_dns_namespace", r.PhysicalID+":"+n.VPCID).
@@ -34,23 +33,17 @@ var _ = define("AWS::ServiceDiscovery::PrivateDnsNamespace", spec[liveNamespace]
 			Provides("hosted_zone", orZero(orZero(n.Properties).DnsProperties).HostedZoneId).
 			String("name", n.Name).
 			String("description", n.Description).
-			Ref("vpc", n.VPCID).
-			Tags(n.Tags)
+			Ref("vpc", n.VPCID)
 	},
 })
 
 func readNamespace(c *calls, r *source) liveNamespace {
 	client, vpc := servicediscovery.NewFromConfig(c.cfg), r.needs(c, "Vpc")
 	namespace := orZero(ask(c, client.GetNamespace, servicediscovery.GetNamespaceInput{Id: &r.PhysicalID}).Namespace)
-	return liveNamespace{namespace, vpc, cloudMapTags(c, client, namespace.Arn)}
+	return liveNamespace{namespace, vpc}
 }
 
-type liveDiscoveryService struct {
-	types.Service
-	Tags map[string]string
-}
-
-var _ = define("AWS::ServiceDiscovery::Service", spec[liveDiscoveryService]{
+var _ = define("AWS::ServiceDiscovery::Service", spec[types.Service]{
 	Covers: []string{
 		"Name", "Description", "NamespaceId", "DnsConfig.{NamespaceId,RoutingPolicy}", "DnsConfig.DnsRecords.{TTL,Type}",
 		"HealthCheckCustomConfig.FailureThreshold", "Type", "Tags",
@@ -58,11 +51,12 @@ var _ = define("AWS::ServiceDiscovery::Service", spec[liveDiscoveryService]{
 	Actions: []string{"servicediscovery:GetService", "servicediscovery:ListTagsForResource"},
 	Missing: []string{"ServiceNotFound"},
 	Read:    each(readDiscoveryService),
+	Tags:    func(c *calls, _ *source, s types.Service) map[string]string { return cloudMapTags(c, s.Arn) },
 	Map:     mapDiscoveryService,
 })
 
 //nolint:staticcheck // The provider still reads the deprecated NamespaceId and FailureThreshold.
-func mapDiscoveryService(out *output, r *source, s liveDiscoveryService) {
+func mapDiscoveryService(out *output, r *source, s types.Service) {
 	out.Defer("a Route 53 health check", "health_check_config", s.HealthCheckConfig)
 	dns := orZero(s.DnsConfig)
 	out.Compare(properties{"Description": s.Description, "DnsConfig.RoutingPolicy": dns.RoutingPolicy})
@@ -87,13 +81,11 @@ func mapDiscoveryService(out *output, r *source, s liveDiscoveryService) {
 		// Deprecated, but without it the provider replaces the service.
 		service.Block("health_check_custom_config").Int("failure_threshold", s.HealthCheckCustomConfig.FailureThreshold)
 	}
-	service.Tags(s.Tags)
 }
 
-func readDiscoveryService(c *calls, r *source) liveDiscoveryService {
-	client := servicediscovery.NewFromConfig(c.cfg)
-	live := liveDiscoveryService{Service: orZero(ask(c, client.GetService, servicediscovery.GetServiceInput{Id: &r.PhysicalID}).Service)}
-	live.InstanceCount, live.Tags = nil, cloudMapTags(c, client, live.Arn)
+func readDiscoveryService(c *calls, r *source) types.Service {
+	live := orZero(ask(c, servicediscovery.NewFromConfig(c.cfg).GetService, servicediscovery.GetServiceInput{Id: &r.PhysicalID}).Service)
+	live.InstanceCount = nil
 	return live
 }
 

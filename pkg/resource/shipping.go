@@ -9,7 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	apprunner "github.com/aws/aws-sdk-go-v2/service/apprunner/types"
 	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
 
 	"ecsodus/pkg/inventory"
 	"ecsodus/pkg/ship"
@@ -58,7 +60,7 @@ func (s shipper) describe(definitions []variedDefinition) {
 			service.Ignore("task_definition", releasedElsewhere)
 		}
 		s.publish(service.Resource, f)
-	} else if service, ok := copilots[liveAppRunnerService](s, "AWS::AppRunner::Service", "Service"); ok {
+	} else if service, ok := copilots[apprunner.Service](s, "AWS::AppRunner::Service", "Service"); ok {
 		s.publish(service.Resource, s.describeAppRunner(service))
 	} else if distribution, ok := copilots[struct{}](s, "AWS::CloudFront::Distribution", "CloudFrontDistribution"); ok {
 		if bucket, ok := copilots[struct{}](s, "AWS::S3::Bucket", "Bucket"); ok {
@@ -66,7 +68,7 @@ func (s shipper) describe(definitions []variedDefinition) {
 				"kind": ship.Site, "bucket": bucket.Attribute("bucket", bucket.physicalID), "distribution": distribution.Attribute("id", distribution.physicalID),
 			})
 		}
-	} else if machine, ok := copilots[liveStateMachine](s, "AWS::StepFunctions::StateMachine", "StateMachine"); ok {
+	} else if machine, ok := copilots[sfn.DescribeStateMachineOutput](s, "AWS::StepFunctions::StateMachine", "StateMachine"); ok {
 		f := facts{"kind": ship.Job, "state_machine": machine.Attribute("arn", machine.physicalID), "role": path.Base(orZero(machine.live.RoleArn))}
 		if i := slices.IndexFunc(definitions, func(d variedDefinition) bool {
 			return slices.Contains(revisionsIn(orZero(machine.live.Definition), orZero(d.live.Family)), d.revision())
@@ -147,7 +149,7 @@ func (s shipper) mainContainer(d liveTaskDefinition) string {
 	return orZero(d.ContainerDefinitions[max(i, 0)].Name)
 }
 
-func (s shipper) describeAppRunner(service held[liveAppRunnerService]) facts {
+func (s shipper) describeAppRunner(service held[apprunner.Service]) facts {
 	name, image := s.stack.Workload, orZero(orZero(service.live.SourceConfiguration).ImageRepository).ImageIdentifier
 	variable := s.vary(service.Resource, "source_configuration.image_repository.image_identifier", nil, []string{service.Name}, service.Address())
 	if s.external {

@@ -10,7 +10,6 @@ import (
 type liveTopic struct {
 	// Attributes has no counts, and nothing that SNS derives from the rest.
 	Attributes attributeSet
-	Tags       map[string]string
 }
 
 var snsMissing = []string{"NotFound", "ResourceNotFound"}
@@ -23,7 +22,10 @@ var _ = define("AWS::SNS::Topic", spec[liveTopic]{
 	Actions: []string{"sns:GetTopicAttributes", "sns:ListTagsForResource"},
 	Missing: snsMissing,
 	Read:    each(readTopic),
-	Map:     mapTopic,
+	Tags: func(c *calls, r *source, _ liveTopic) map[string]string {
+		return keyValues(ask(c, sns.NewFromConfig(c.cfg).ListTagsForResource, sns.ListTagsForResourceInput{ResourceArn: &r.PhysicalID}).Tags)
+	},
+	Map: mapTopic,
 })
 
 func mapTopic(out *output, r *source, t liveTopic) {
@@ -46,7 +48,7 @@ func mapTopic(out *output, r *source, t liveTopic) {
 			Ref(prefix+"_success_feedback_role_arn", a.take(protocol+"SuccessFeedbackRoleArn"))
 		a.write(topic, prefix+"_success_feedback_sample_rate", protocol+"SuccessFeedbackSampleRate", 0)
 	}
-	topic.JSON("archive_policy", a.take("ArchivePolicy")).JSON("delivery_policy", a.take("DeliveryPolicy")).Tags(t.Tags)
+	topic.JSON("archive_policy", a.take("ArchivePolicy")).JSON("delivery_policy", a.take("DeliveryPolicy"))
 	if document := a.take("Policy"); !isDefaultTopicPolicy(document) {
 		topicPolicies.noteFound(out, document)
 	}
@@ -65,8 +67,7 @@ func readTopic(c *calls, r *source) liveTopic {
 	attributes := readTopicAttributes(c, r.PhysicalID)
 	attributes.drop("TopicArn", "Owner", "EffectiveDeliveryPolicy", "BeginningArchiveTime",
 		"SubscriptionsConfirmed", "SubscriptionsDeleted", "SubscriptionsPending")
-	tags := ask(c, sns.NewFromConfig(c.cfg).ListTagsForResource, sns.ListTagsForResourceInput{ResourceArn: &r.PhysicalID})
-	return liveTopic{attributes, keyValues(tags.Tags)}
+	return liveTopic{attributes}
 }
 
 func readTopicAttributes(c *calls, arn string) attributeSet {

@@ -10,7 +10,6 @@ import (
 type liveQueue struct {
 	// Attributes has no message counts or timestamps.
 	Attributes attributeSet
-	Tags       map[string]string
 }
 
 // SQS gives the first code to clients of its older protocol, and the SDK keeps it for compatibility.
@@ -25,7 +24,10 @@ var _ = define("AWS::SQS::Queue", spec[liveQueue]{
 	Actions: []string{"sqs:GetQueueAttributes", "sqs:ListQueueTags"},
 	Missing: queueMissing,
 	Read:    each(readQueue),
-	Map:     mapQueue,
+	Tags: func(c *calls, r *source, _ liveQueue) map[string]string {
+		return ask(c, sqs.NewFromConfig(c.cfg).ListQueueTags, sqs.ListQueueTagsInput{QueueUrl: &r.PhysicalID}).Tags
+	},
+	Map: mapQueue,
 })
 
 func mapQueue(out *output, r *source, q liveQueue) {
@@ -53,7 +55,7 @@ func mapQueue(out *output, r *source, q liveQueue) {
 	} else {
 		queue.Set("sqs_managed_sse_enabled", managed == "true")
 	}
-	queue.JSON("redrive_policy", a.take("RedrivePolicy")).JSON("redrive_allow_policy", a.take("RedriveAllowPolicy")).Tags(q.Tags)
+	queue.JSON("redrive_policy", a.take("RedrivePolicy")).JSON("redrive_allow_policy", a.take("RedriveAllowPolicy"))
 	queuePolicies.noteFound(out, a.take("Policy"))
 	a.listRest(out)
 }
@@ -62,8 +64,7 @@ func readQueue(c *calls, r *source) liveQueue {
 	attributes := readQueueAttributes(c, r.PhysicalID)
 	attributes.drop("ApproximateNumberOfMessages", "ApproximateNumberOfMessagesDelayed", "ApproximateNumberOfMessagesNotVisible",
 		"CreatedTimestamp", "LastModifiedTimestamp")
-	tags := ask(c, sqs.NewFromConfig(c.cfg).ListQueueTags, sqs.ListQueueTagsInput{QueueUrl: &r.PhysicalID})
-	return liveQueue{attributes, tags.Tags}
+	return liveQueue{attributes}
 }
 
 func readQueueAttributes(c *calls, url string) attributeSet {

@@ -11,12 +11,7 @@ import (
 	"ecsodus/pkg/tf"
 )
 
-type liveStateMachine struct {
-	sfn.DescribeStateMachineOutput
-	Tags map[string]string
-}
-
-var _ = define("AWS::StepFunctions::StateMachine", spec[liveStateMachine]{
+var _ = define("AWS::StepFunctions::StateMachine", spec[sfn.DescribeStateMachineOutput]{
 	Covers: []string{
 		"StateMachineName", "StateMachineType", "RoleArn", "Definition", "DefinitionString", "DefinitionS3Location", "DefinitionSubstitutions",
 		"LoggingConfiguration.{Destinations,IncludeExecutionData,Level}", "TracingConfiguration.Enabled", "EncryptionConfiguration.Type", "Tags",
@@ -27,10 +22,13 @@ var _ = define("AWS::StepFunctions::StateMachine", spec[liveStateMachine]{
 	},
 	Missing: []string{"StateMachineDoesNotExist", "ResourceNotFound"},
 	Read:    each(readStateMachine),
-	Map:     mapStateMachine,
+	Tags: func(c *calls, r *source, _ sfn.DescribeStateMachineOutput) map[string]string {
+		return keyValues(ask(c, sfn.NewFromConfig(c.cfg).ListTagsForResource, sfn.ListTagsForResourceInput{ResourceArn: &r.PhysicalID}).Tags)
+	},
+	Map: mapStateMachine,
 })
 
-func mapStateMachine(out *output, r *source, m liveStateMachine) {
+func mapStateMachine(out *output, r *source, m sfn.DescribeStateMachineOutput) {
 	logging := orZero(m.LoggingConfiguration)
 	out.Unsupported(len(logging.Destinations) > 1, "several log destinations")
 	out.Compare(properties{"LoggingConfiguration.Level": logging.Level})
@@ -53,8 +51,7 @@ func mapStateMachine(out *output, r *source, m liveStateMachine) {
 				b.Bool("include_execution_data", logging.IncludeExecutionData).String("level", logging.Level)
 			}
 		}).
-		OptionalBlock("tracing_configuration", func(b *tf.Body) { b.Bool("enabled", orZero(m.TracingConfiguration).Enabled) }).
-		Tags(m.Tags)
+		OptionalBlock("tracing_configuration", func(b *tf.Body) { b.Bool("enabled", orZero(m.TracingConfiguration).Enabled) })
 }
 
 // declaredDefinition returns the template's DefinitionString with its substitutions made, if all are known.
@@ -79,7 +76,7 @@ func sameJSON(a, b string) bool {
 	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
 }
 
-func readStateMachine(c *calls, r *source) liveStateMachine {
+func readStateMachine(c *calls, r *source) sfn.DescribeStateMachineOutput {
 	client := sfn.NewFromConfig(c.cfg)
 	// Asked for its definition, a machine with a key of its own would refuse, and fail the whole inventory.
 	input := sfn.DescribeStateMachineInput{StateMachineArn: &r.PhysicalID, IncludedData: types.IncludedDataMetadataOnly}
@@ -90,8 +87,7 @@ func readStateMachine(c *calls, r *source) liveStateMachine {
 	input.IncludedData = types.IncludedDataAllData
 	machine := ask(c, client.DescribeStateMachine, input)
 	machine.CreationDate, machine.RevisionId, machine.VariableReferences = nil, nil, nil
-	tags := ask(c, client.ListTagsForResource, sfn.ListTagsForResourceInput{ResourceArn: &r.PhysicalID})
-	return liveStateMachine{machine, keyValues(tags.Tags)}
+	return machine
 }
 
 var _ = reads("SFN", "DescribeStateMachine ListStateMachine* ListTagsForResource")

@@ -38,7 +38,8 @@ func importFromWAF(out *output, terraformType string, arn *string) *tf.Body {
 		String("scope", w.scope)
 }
 
-func wafTags(c *calls, client *wafv2.Client, arn *string) map[string]string {
+func wafTags(c *calls, arn *string) map[string]string {
+	client := wafv2.NewFromConfig(c.cfg)
 	tags := paged(func(marker *string) ([]types.Tag, *string) {
 		page := ask(c, client.ListTagsForResource, wafv2.ListTagsForResourceInput{ResourceARN: arn, NextMarker: marker})
 		if found := orZero(page.TagInfoForResource).TagList; len(found) > 0 {
@@ -47,11 +48,6 @@ func wafTags(c *calls, client *wafv2.Client, arn *string) map[string]string {
 		return nil, nil
 	})
 	return keyValues(tags)
-}
-
-type liveWebACL struct {
-	types.WebACL
-	Tags map[string]string
 }
 
 // webACLSettings are the same in a template and in the API.
@@ -63,16 +59,17 @@ var webACLSettings = []string{
 // shieldRule matches the rule that Shield Advanced adds and maintains. The provider leaves it alone.
 var shieldRule = regexp.MustCompile(`^ShieldMitigationRuleGroup_\d{12}_[0-9A-Fa-f-]{36}_`)
 
-var _ = define("AWS::WAFv2::WebACL", spec[liveWebACL]{
+var _ = define("AWS::WAFv2::WebACL", spec[types.WebACL]{
 	Covers:  append([]string{"Scope"}, webACLSettings...),
 	Actions: []string{"wafv2:GetWebACL", "wafv2:ListTagsForResource"},
 	Missing: wafMissing,
 	Noise:   []string{"waf"},
 	Read:    each(readWebACL),
+	Tags:    func(c *calls, _ *source, a types.WebACL) map[string]string { return wafTags(c, a.ARN) },
 	Map:     mapWebACL,
 })
 
-func mapWebACL(out *output, _ *source, a liveWebACL) {
+func mapWebACL(out *output, _ *source, a types.WebACL) {
 	out.Only("its settings", a, append([]string{"ARN", "Id", "LabelNamespace"}, webACLSettings...)...)
 	out.Unsupported(orZero(a.OnSourceDDoSProtectionConfig).ALBLowReputationMode == types.LowReputationModeAlwaysOn, "DDoS protection that is always on")
 	acl := importFromWAF(out, "aws_wafv2_web_acl", a.ARN).String("description", a.Description).Strings("token_domains", a.TokenDomains)
@@ -95,7 +92,6 @@ func mapWebACL(out *output, _ *source, a liveWebACL) {
 	}
 	out.CompareSet("Rules", "Name", names)
 	writeWAF(out, acl, "its settings", struct{ VisibilityConfig *types.VisibilityConfig }{a.VisibilityConfig})
-	acl.Tags(a.Tags)
 }
 
 func writeBodyLimits(out *output, acl *tf.Body, config *types.AssociationConfig) {
@@ -111,47 +107,38 @@ func writeBodyLimits(out *output, acl *tf.Body, config *types.AssociationConfig)
 	}
 }
 
-func readWebACL(c *calls, r *source) (live liveWebACL) {
+func readWebACL(c *calls, r *source) (live types.WebACL) {
 	w, err := wafIDOf(r)
 	c.fail(err)
-	client := wafv2.NewFromConfig(c.cfg)
-	answer := ask(c, client.GetWebACL, wafv2.GetWebACLInput{Name: &w.name, Id: &w.id, Scope: w.scope})
-	live.WebACL = orZero(answer.WebACL)
+	answer := ask(c, wafv2.NewFromConfig(c.cfg).GetWebACL, wafv2.GetWebACLInput{Name: &w.name, Id: &w.id, Scope: w.scope})
+	live = orZero(answer.WebACL)
 	live.Capacity = 0 // It follows the versions of managed rules.
 	slices.SortFunc(live.Rules, func(a, b types.Rule) int { return int(a.Priority - b.Priority) })
-	live.Tags = wafTags(c, client, live.ARN)
 	return live
 }
 
-type liveIPSet struct {
-	types.IPSet
-	Tags map[string]string
-}
-
-var _ = define("AWS::WAFv2::IPSet", spec[liveIPSet]{
+var _ = define("AWS::WAFv2::IPSet", spec[types.IPSet]{
 	Covers:  []string{"Addresses", "Description", "IPAddressVersion", "Name", "Scope", "Tags"},
 	Actions: []string{"wafv2:GetIPSet", "wafv2:ListTagsForResource"},
 	Missing: wafMissing,
 	Noise:   []string{"waf"},
 	Read:    each(readIPSet),
-	Map: func(out *output, _ *source, s liveIPSet) {
+	Tags:    func(c *calls, _ *source, s types.IPSet) map[string]string { return wafTags(c, s.ARN) },
+	Map: func(out *output, _ *source, s types.IPSet) {
 		out.CompareSet("Addresses", "", s.Addresses)
 		importFromWAF(out, "aws_wafv2_ip_set", s.ARN).
 			String("description", s.Description).
 			String("ip_address_version", s.IPAddressVersion).
-			Strings("addresses", s.Addresses).
-			Tags(s.Tags)
+			Strings("addresses", s.Addresses)
 	},
 })
 
-func readIPSet(c *calls, r *source) (live liveIPSet) {
+func readIPSet(c *calls, r *source) (live types.IPSet) {
 	w, err := wafIDOf(r)
 	c.fail(err)
-	client := wafv2.NewFromConfig(c.cfg)
-	answer := ask(c, client.GetIPSet, wafv2.GetIPSetInput{Name: &w.name, Id: &w.id, Scope: w.scope})
-	live.IPSet = orZero(answer.IPSet)
+	answer := ask(c, wafv2.NewFromConfig(c.cfg).GetIPSet, wafv2.GetIPSetInput{Name: &w.name, Id: &w.id, Scope: w.scope})
+	live = orZero(answer.IPSet)
 	slices.Sort(live.Addresses)
-	live.Tags = wafTags(c, client, live.ARN)
 	return live
 }
 
