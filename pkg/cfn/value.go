@@ -73,6 +73,14 @@ func (v Value) Get(key string) Value {
 	return Value{}
 }
 
+// At is Get for each key of a dotted path.
+func (v Value) At(path string) Value {
+	for key := range strings.SplitSeq(path, ".") {
+		v = v.Get(key)
+	}
+	return v
+}
+
 // Keys returns a map's keys in the order of the text. An unknown value has none: ask Unknown first.
 func (v Value) Keys() []string { return slices.Clone(v.keys) }
 

@@ -79,7 +79,7 @@ func (row Row) Imports(o Origin) (imports []Import, err error) {
 		add(row.Becomes, row.ID, cfn.Value{}, "")
 	}
 	for _, c := range row.With {
-		v := at(o.Properties, c.Property())
+		v := o.Properties.At(c.Property())
 		if reason, unknown := v.Unknown(); unknown {
 			return nil, fmt.Errorf("its property %s has no known value (%s), so what belongs to it cannot be found", c.Property(), reason)
 		}
@@ -104,7 +104,7 @@ func Supplement(o Origin, written *tf.Resource, properties []string, settings []
 	}
 	leaves := propertyLeaves(o.Properties, "")
 	for _, property := range properties {
-		if !slices.ContainsFunc(leaves, func(l leaf) bool { return within(l.path, property) }) && at(o.Properties, property).Absent() {
+		if !slices.ContainsFunc(leaves, func(l leaf) bool { return within(l.path, property) }) && o.Properties.At(property).Absent() {
 			return i, false
 		}
 	}
@@ -124,7 +124,7 @@ func (row Row) Leaks(properties cfn.Value) error {
 		return fmt.Errorf("the provider would read %s into Terraform's state, so it is not imported", row.Never)
 	}
 	for _, property := range slices.Sorted(maps.Keys(row.Only)) {
-		v := at(properties, property)
+		v := properties.At(property)
 		if text, _ := v.Text(); !strings.EqualFold(text, row.Only[property]) && (!v.Absent() || row.Only[property] != "false") {
 			return fmt.Errorf("unless its %s is %s, the provider would read or demand a secret, so it is not imported", property, row.Only[property])
 		}
@@ -148,13 +148,6 @@ func (row Row) admits(o Origin, leaves []leaf) error {
 		}
 	}
 	return nil
-}
-
-func at(v cfn.Value, path string) cfn.Value {
-	for key := range strings.SplitSeq(path, ".") {
-		v = v.Get(key)
-	}
-	return v
 }
 
 // placeholder is {id}, {account}, {region}, {partition}, {Property}, {item} or {item.Property}. {id/2} is the second
@@ -202,12 +195,12 @@ func (o Origin) value(name string, item cfn.Value) (v cfn.Value, isProperty bool
 		return cfn.Text(text), false
 	}
 	if path, ok := strings.CutPrefix(name, "item."); ok {
-		return at(item, path), true
+		return item.At(path), true
 	}
 	if name == "item" {
 		return item, true
 	}
-	return at(o.Properties, name), true
+	return o.Properties.At(name), true
 }
 
 func piece(text, separator, number string) string {

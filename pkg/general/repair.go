@@ -59,7 +59,7 @@ func (d *draft) heed(rejections []rejection) bool {
 			}
 		}
 		wanted := slices.DeleteFunc(paths(d.generated, ""), func(path string) bool {
-			return !r.mentions(path) || slices.Contains(written, path) || d.kept[path] || d.dropped[path] || !d.hasValue(path)
+			return !r.mentions(path) || slices.Contains(written, path) || d.kept[path] || d.dropped[path] || !slices.Contains(d.valued(), path)
 		})
 		if len(wanted) == 0 {
 			if path := d.droppable(r, written); path != "" {
@@ -73,17 +73,15 @@ func (d *draft) heed(rejections []rejection) bool {
 	}
 	if d.signature() == before {
 		// Nothing points at the cause, so it may be any guess.
-		for _, path := range paths(d.lean(d.generated, d.schema, "", false), "") {
+		for _, path := range d.valued() {
 			d.kept[path] = true
 		}
 	}
 	return d.signature() != before
 }
 
-// hasValue says whether anything at the path is more than empty or zero.
-func (d *draft) hasValue(path string) bool {
-	return slices.Contains(paths(d.lean(d.generated, d.schema, "", false), ""), path)
-}
+// valued returns the paths at which the provider has written anything that is more than empty or zero.
+func (d *draft) valued() []string { return paths(d.lean(d.generated, d.schema, "", false), "") }
 
 // droppable returns the optional argument or block that an error points at, or the nearest around it.
 func (d *draft) droppable(r rejection, written []string) string {
@@ -165,7 +163,7 @@ func (d *draft) take(name string) {
 // gives or the mapping has asked for.
 func (d *draft) takeGiven() {
 	mapped := paths(d.Base.Node, "")
-	for _, path := range paths(d.lean(d.generated, d.schema, "", false), "") {
+	for _, path := range d.valued() {
 		attribute, nested := d.schema.Attributes[firstName(path)], d.schema.NestedBlocks[firstName(path)]
 		deprecated := attribute != nil && attribute.Deprecated || nested != nil && nested.Block.Deprecated
 		if deprecated {

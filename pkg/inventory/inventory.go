@@ -162,22 +162,23 @@ type Owned struct {
 
 // Stack returns the stack at path, or nil.
 func (inv *Inventory) Stack(path string) *Stack {
-	return inv.find(func(s *Stack) bool { return s.Path == path })
+	return find(inv.Stacks, func(s *Stack) bool { return s.Path == path })
 }
 
 // StackOf returns the first stack of a kind with this environment and workload, or nil.
 func (inv *Inventory) StackOf(kind Kind, environment, workload string) *Stack {
-	return inv.find(func(s *Stack) bool { return s.Kind == kind && s.Environment == environment && s.Workload == workload })
+	return find(inv.Stacks, func(s *Stack) bool { return s.Kind == kind && s.Environment == environment && s.Workload == workload })
 }
 
 // StackNamed finds a stack by name in the account and region of another, or returns nil.
 func (inv *Inventory) StackNamed(near *Stack, name string) *Stack {
-	return inv.find(func(s *Stack) bool { return s.Name == name && s.Account == near.Account && s.Region == near.Region })
+	return find(inv.Stacks, func(s *Stack) bool { return s.Name == name && s.Account == near.Account && s.Region == near.Region })
 }
 
-func (inv *Inventory) find(matches func(*Stack) bool) *Stack {
-	if i := slices.IndexFunc(inv.Stacks, matches); i >= 0 {
-		return inv.Stacks[i]
+// find returns the first item that matches, or nil.
+func find[T any](items []*T, matches func(*T) bool) *T {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i]
 	}
 	return nil
 }

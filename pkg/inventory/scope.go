@@ -188,7 +188,7 @@ var arnForms = map[string]string{
 
 // output returns an output of the first stack that matches.
 func (s *Scopes) output(name string, matches func(*Stack) bool) cfn.Value {
-	stack := s.inv.find(matches)
+	stack := find(s.inv.Stacks, matches)
 	if stack == nil {
 		return cfn.Value{}
 	}

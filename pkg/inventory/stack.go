@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"encoding/json"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -137,9 +136,5 @@ type OutOfBand struct {
 
 // Resource returns the resource with this logical id, or nil.
 func (s *Stack) Resource(logicalID string) *Resource {
-	i := slices.IndexFunc(s.Resources, func(r *Resource) bool { return r.LogicalID == logicalID })
-	if i < 0 {
-		return nil
-	}
-	return s.Resources[i]
+	return find(s.Resources, func(r *Resource) bool { return r.LogicalID == logicalID })
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"ecsodus/pkg/cfn"
@@ -92,13 +91,7 @@ func (a *app) inScope(stack *inventory.Stack) bool {
 }
 
 // property returns the template's value at a dotted path.
-func (r *source) property(path string) cfn.Value {
-	v := r.Properties
-	for key := range strings.SplitSeq(path, ".") {
-		v = v.Get(key)
-	}
-	return v
-}
+func (r *source) property(path string) cfn.Value { return r.Properties.At(path) }
 
 // text returns the template's text at a dotted path, or "" if it is absent, unknown or secret.
 func (r *source) text(path string) string { return r.property(path).Plain() }
