@@ -23,7 +23,8 @@ var _ = define("AWS::AppRunner::VpcConnector", spec[types.VpcConnector]{
 })
 
 func readConnector(c *calls, r *source) types.VpcConnector {
-	live := orZero(ask(c, apprunner.NewFromConfig(c.cfg).DescribeVpcConnector, apprunner.DescribeVpcConnectorInput{VpcConnectorArn: &r.PhysicalID}).VpcConnector)
+	client := apprunner.NewFromConfig(c.cfg)
+	live := orZero(ask(c, client.DescribeVpcConnector, apprunner.DescribeVpcConnectorInput{VpcConnectorArn: &r.PhysicalID}).VpcConnector)
 	c.failIf(strings.EqualFold(string(live.Status), string(types.VpcConnectorStatusInactive)), errMissing)
 	return live
 }
@@ -48,7 +49,8 @@ var _ = define("AWS::AppRunner::VpcIngressConnection", spec[types.VpcIngressConn
 })
 
 func readIngressConnection(c *calls, r *source) types.VpcIngressConnection {
-	live := orZero(ask(c, apprunner.NewFromConfig(c.cfg).DescribeVpcIngressConnection, apprunner.DescribeVpcIngressConnectionInput{VpcIngressConnectionArn: &r.PhysicalID}).VpcIngressConnection)
+	client := apprunner.NewFromConfig(c.cfg)
+	live := orZero(ask(c, client.DescribeVpcIngressConnection, apprunner.DescribeVpcIngressConnectionInput{VpcIngressConnectionArn: &r.PhysicalID}).VpcIngressConnection)
 	c.failIf(live.Status == types.VpcIngressConnectionStatusDeleted, errMissing)
 	return live
 }

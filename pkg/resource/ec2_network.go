@@ -241,13 +241,9 @@ func readRoute(c *calls, r *source) liveRoute {
 	if declaredDestination(r) == "" {
 		r.needs(c, "DestinationCidrBlock")
 	}
-	var routes []liveRoute
-	for _, table := range routeTables(c, "route-table-id", r.needs(c, "RouteTableId")) {
-		for _, route := range table.Routes {
-			routes = append(routes, liveRoute{route, orZero(table.RouteTableId)})
-		}
-	}
-	return matching(c, routes, func(route liveRoute) bool { return routeDestination(route.Route) == declaredDestination(r) })
+	table := first(routeTables(c, "route-table-id", r.needs(c, "RouteTableId")))
+	route := matching(c, table.Routes, func(route types.Route) bool { return routeDestination(route) == declaredDestination(r) })
+	return liveRoute{route, orZero(table.RouteTableId)}
 }
 
 var _ = define("AWS::EC2::SubnetRouteTableAssociation", spec[types.RouteTableAssociation]{

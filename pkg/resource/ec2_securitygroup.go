@@ -21,9 +21,6 @@ const (
 	ingressType = "AWS::EC2::SecurityGroupIngress"
 	egressType  = "AWS::EC2::SecurityGroupEgress"
 
-	ingressRuleType = "aws_vpc_security_group_ingress_rule"
-	egressRuleType  = "aws_vpc_security_group_egress_rule"
-
 	ruleProperties    = "IpProtocol,FromPort,ToPort,Description,CidrIp,CidrIpv6"
 	ingressProperties = ruleProperties + ",SourceSecurityGroupId,SourceSecurityGroupOwnerId,SourcePrefixListId"
 	egressProperties  = ruleProperties + ",DestinationSecurityGroupId,DestinationPrefixListId"
@@ -56,7 +53,7 @@ var _ = define("AWS::EC2::SecurityGroup", spec[liveSecurityGroup]{
 			Tags(g.Tags)
 		own, foreign := declaredRules(r, ownRules(r, g.Rules))
 		for _, rule := range own {
-			writeRule(out.Part(ruleResourceType(rule), orZero(rule.SecurityGroupRuleId), ruleLabel(r, rule)), r, rule)
+			writeRule(out, rule, ruleLabel(r, rule))
 		}
 		for _, rule := range foreign {
 			out.Foreign("SecurityGroup"+direction(rule), "the rule "+describeRule(rule))
@@ -205,13 +202,6 @@ func direction(rule types.SecurityGroupRule) string {
 	return "Ingress"
 }
 
-func ruleResourceType(rule types.SecurityGroupRule) string {
-	if orZero(rule.IsEgress) {
-		return egressRuleType
-	}
-	return ingressRuleType
-}
-
 func ruleTraffic(rule types.SecurityGroupRule) string {
 	switch from, to := orZero(rule.FromPort), orZero(rule.ToPort); {
 	case orZero(rule.IpProtocol) == "-1":
@@ -241,14 +231,14 @@ func ruleLabel(group *source, rule types.SecurityGroupRule) string {
 	return ruleTraffic(rule)
 }
 
-func writeRule(resource *tf.Resource, r *source, rule types.SecurityGroupRule) {
+func writeRule(out *output, rule types.SecurityGroupRule, label string) {
 	referenced := orZero(rule.ReferencedGroupInfo)
 	peerGroup := orZero(referenced.GroupId)
-	if account := orZero(referenced.UserId); account != "" && account != r.Stack.Account {
+	if account := orZero(referenced.UserId); account != "" && account != out.source.Stack.Account {
 		peerGroup = account + "/" + peerGroup
 	}
-	resource.
-		Ref("security_group_id", rule.GroupId).
+	resource := out.Part("aws_vpc_security_group_"+strings.ToLower(direction(rule))+"_rule", orZero(rule.SecurityGroupRuleId), label)
+	resource.Ref("security_group_id", rule.GroupId).
 		Set("description", rule.Description).
 		String("cidr_ipv4", rule.CidrIpv4).
 		String("cidr_ipv6", rule.CidrIpv6).
@@ -279,13 +269,13 @@ func standaloneRule(covered string) spec[types.SecurityGroupRule] {
 		Actions: []string{"ec2:DescribeSecurityGroupRules"},
 		Missing: []string{"InvalidSecurityGroupRuleId.NotFound"},
 		Read:    each(readStandaloneRule),
-		Map: func(out *output, r *source, rule types.SecurityGroupRule) {
+		Map: func(out *output, _ *source, rule types.SecurityGroupRule) {
 			out.Compare(properties{"Description": rule.Description, "CidrIp": rule.CidrIpv4})
 			if hasPorts(rule) {
 				out.Compare(properties{"FromPort": rule.FromPort, "ToPort": rule.ToPort})
 			}
 			// CloudFormation lets several resources declare one rule. As a part, it is written for the first alone.
-			writeRule(out.Part(ruleResourceType(rule), orZero(rule.SecurityGroupRuleId), ""), r, rule)
+			writeRule(out, rule, "")
 		},
 	}
 }

@@ -156,11 +156,8 @@ func blockPendingChanges(out *output, pending any) {
 func writeCacheEngine(cache *tf.Body, c types.CacheCluster) {
 	cache.String("engine", c.Engine).
 		String("engine_version", cacheVersion(c)).
-		String("node_type", c.CacheNodeType)
-	// A default group follows the engine's version.
-	if group := orZero(orZero(c.CacheParameterGroup).CacheParameterGroupName); !strings.HasPrefix(group, "default.") {
-		cache.RefTo("parameter_group_name", "aws_elasticache_parameter_group", group)
-	}
+		String("node_type", c.CacheNodeType).
+		RefTo("parameter_group_name", "aws_elasticache_parameter_group", unlessDefault(orZero(c.CacheParameterGroup).CacheParameterGroupName, "default."))
 }
 
 // cacheVersion returns the version as the provider takes it. From Redis 6 on that is without its last

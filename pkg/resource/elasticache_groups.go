@@ -24,7 +24,8 @@ var _ = define("AWS::ElastiCache::SubnetGroup", spec[types.CacheSubnetGroup]{
 })
 
 func readCacheSubnetGroup(c *calls, r *source) (live types.CacheSubnetGroup) {
-	described := ask(c, elasticache.NewFromConfig(c.cfg).DescribeCacheSubnetGroups, elasticache.DescribeCacheSubnetGroupsInput{CacheSubnetGroupName: &r.PhysicalID})
+	client := elasticache.NewFromConfig(c.cfg)
+	described := ask(c, client.DescribeCacheSubnetGroups, elasticache.DescribeCacheSubnetGroupsInput{CacheSubnetGroupName: &r.PhysicalID})
 	live = sole(c, described.CacheSubnetGroups)
 	live.Subnets = sortedBy(live.Subnets, func(s types.Subnet) string { return orZero(s.SubnetIdentifier) })
 	return live

@@ -53,7 +53,8 @@ var _ = define("AWS::ElastiCache::ServerlessCache", spec[types.ServerlessCache]{
 })
 
 func readServerlessCache(c *calls, r *source) (live types.ServerlessCache) {
-	described := ask(c, elasticache.NewFromConfig(c.cfg).DescribeServerlessCaches, elasticache.DescribeServerlessCachesInput{ServerlessCacheName: &r.PhysicalID})
+	client := elasticache.NewFromConfig(c.cfg)
+	described := ask(c, client.DescribeServerlessCaches, elasticache.DescribeServerlessCachesInput{ServerlessCacheName: &r.PhysicalID})
 	live = sole(c, described.ServerlessCaches)
 	// The reference has the states in capitals, and the service answers without.
 	c.fail(cacheAvailable(new(strings.ToLower(orZero(live.Status)))))

@@ -65,13 +65,11 @@ func listFurtherCertificates(c *calls, client *elb.Client, listener types.Listen
 	if len(listener.Certificates) == 0 {
 		return nil
 	}
-	pages := elb.NewDescribeListenerCertificatesPaginator(client, &elb.DescribeListenerCertificatesInput{ListenerArn: listener.ListenerArn})
-	return askAll(c, pages, func(page *elb.DescribeListenerCertificatesOutput) (found []string) {
-		for _, c := range page.Certificates {
-			if arn := orZero(c.CertificateArn); arn != orZero(listener.Certificates[0].CertificateArn) {
-				found = append(found, arn)
-			}
-		}
-		return found
-	})
+	all := idsOf(listCertificates(c, client, listener.ListenerArn), func(c types.Certificate) *string { return c.CertificateArn })
+	return slices.DeleteFunc(all, func(arn string) bool { return arn == orZero(listener.Certificates[0].CertificateArn) })
+}
+
+func listCertificates(c *calls, client *elb.Client, listener *string) []types.Certificate {
+	pages := elb.NewDescribeListenerCertificatesPaginator(client, &elb.DescribeListenerCertificatesInput{ListenerArn: listener})
+	return askAll(c, pages, func(page *elb.DescribeListenerCertificatesOutput) []types.Certificate { return page.Certificates })
 }

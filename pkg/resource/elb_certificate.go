@@ -30,8 +30,7 @@ var _ = define("AWS::ElasticLoadBalancingV2::ListenerCertificate", spec[liveList
 // readListenerCertificates goes by the template, since the physical id is a name that AWS knows nothing of.
 func readListenerCertificates(c *calls, r *source) (live liveListenerCertificates) {
 	live.ListenerARN = r.needs(c, "ListenerArn")
-	pages := elb.NewDescribeListenerCertificatesPaginator(elb.NewFromConfig(c.cfg), &elb.DescribeListenerCertificatesInput{ListenerArn: &live.ListenerARN})
-	attached := askAll(c, pages, func(page *elb.DescribeListenerCertificatesOutput) []types.Certificate { return page.Certificates })
+	attached := listCertificates(c, elb.NewFromConfig(c.cfg), &live.ListenerARN)
 	for _, declared := range r.property("Certificates").Items() {
 		arn := declared.Get("CertificateArn").Plain()
 		c.failIf(arn == "", problem("its template does not tell which certificate it adds"))

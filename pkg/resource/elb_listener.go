@@ -66,14 +66,10 @@ func mapListener(out *output, r *source, l liveListener) {
 	b := listener.Ref("load_balancer_arn", l.LoadBalancerArn).
 		Int("port", l.Port).
 		String("protocol", l.Protocol).
-		String("ssl_policy", l.SslPolicy)
-	if len(l.AlpnPolicy) > 0 {
-		b.String("alpn_policy", l.AlpnPolicy[0])
-	}
-	// DescribeListeners gives the default certificate alone. The others are resources of their own.
-	if len(l.Certificates) > 0 {
-		b.Ref("certificate_arn", l.Certificates[0].CertificateArn)
-	}
+		String("ssl_policy", l.SslPolicy).
+		String("alpn_policy", first(l.AlpnPolicy)).
+		// DescribeListeners gives the default certificate alone. The others are resources of their own.
+		Ref("certificate_arn", first(l.Certificates).CertificateArn)
 	l.Attributes.write(b, "routing_http_response_server_enabled", "routing.http.response.server.enabled", true)
 	for _, header := range listenerHeaders {
 		l.Attributes.write(b, "routing_http_"+strings.ReplaceAll(header, ".", "_"), "routing.http."+header, "")

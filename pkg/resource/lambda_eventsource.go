@@ -1,8 +1,6 @@
 package resource
 
 import (
-	"time"
-
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 
@@ -48,10 +46,8 @@ func mapEventSource(out *output, r *source, m lambda.GetEventSourceMappingOutput
 		Unless("maximum_retry_attempts", m.MaximumRetryAttempts, -1).
 		Unless("parallelization_factor", m.ParallelizationFactor, 1).
 		String("starting_position", m.StartingPosition).
-		Int("tumbling_window_in_seconds", m.TumblingWindowInSeconds)
-	if from := m.StartingPositionTimestamp; from != nil {
-		mapping.String("starting_position_timestamp", from.UTC().Format(time.RFC3339))
-	}
+		Int("tumbling_window_in_seconds", m.TumblingWindowInSeconds).
+		String("starting_position_timestamp", timestamp(m.StartingPositionTimestamp))
 	if destination := orZero(orZero(m.DestinationConfig).OnFailure).Destination; orZero(destination) != "" {
 		mapping.Block("destination_config").Block("on_failure").Ref("destination_arn", destination)
 	}

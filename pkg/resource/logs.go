@@ -16,7 +16,8 @@ var _ = define("AWS::Logs::LogGroup", spec[types.LogGroup]{
 	Missing: []string{"ResourceNotFoundException"},
 	Read:    each(readLogGroup),
 	Tags: func(c *calls, _ *source, g types.LogGroup) map[string]string {
-		return ask(c, cloudwatchlogs.NewFromConfig(c.cfg).ListTagsForResource, cloudwatchlogs.ListTagsForResourceInput{ResourceArn: new(logGroupARN(g))}).Tags
+		client := cloudwatchlogs.NewFromConfig(c.cfg)
+		return ask(c, client.ListTagsForResource, cloudwatchlogs.ListTagsForResourceInput{ResourceArn: new(logGroupARN(g))}).Tags
 	},
 	Map: func(out *output, r *source, g types.LogGroup) {
 		out.Untouched(g.DataProtectionStatus == types.DataProtectionStatusActivated, "a data protection policy")

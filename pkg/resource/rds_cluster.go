@@ -111,7 +111,7 @@ func checkClusterFeatures(out *output, c types.DBCluster) {
 	forwarding := c.LocalWriteForwardingStatus
 	out.Untouched(forwarding != "" && forwarding != types.LocalWriteForwardingStatusDisabled, "local write forwarding")
 	for _, endpoint := range slices.Sorted(slices.Values(c.CustomEndpoints)) {
-		out.NotInTemplate("Endpoints", "the custom endpoint "+endpoint+", which stays and is not imported")
+		out.Foreign("Endpoints", "the custom endpoint "+endpoint)
 	}
 }
 

@@ -53,7 +53,7 @@ func mapClusterMember(out *output, r *source, i types.DBInstance) {
 		String("engine", i.Engine).
 		String("instance_class", i.DBInstanceClass).
 		String("availability_zone", ifDeclared(r, "AvailabilityZone", i.AvailabilityZone)).
-		RefTo("db_parameter_group_name", "aws_db_parameter_group", ownParameterGroup(i)).
+		RefTo("db_parameter_group_name", "aws_db_parameter_group", unlessDefault(first(i.DBParameterGroups).DBParameterGroupName, "default.")).
 		Int("promotion_tier", i.PromotionTier).
 		String("preferred_maintenance_window", i.PreferredMaintenanceWindow)
 	writeInstanceSettings(member, r, i)
@@ -91,8 +91,8 @@ func mapStandaloneInstance(out *output, r *source, i types.DBInstance) {
 		Int("port", orZero(i.Endpoint).Port).
 		String("character_set_name", i.CharacterSetName).
 		String("timezone", i.Timezone).
-		RefTo("parameter_group_name", "aws_db_parameter_group", ownParameterGroup(i)).
-		String("option_group_name", ownOptionGroup(i)).
+		RefTo("parameter_group_name", "aws_db_parameter_group", unlessDefault(first(i.DBParameterGroups).DBParameterGroupName, "default.")).
+		String("option_group_name", unlessDefault(first(i.OptionGroupMemberships).OptionGroupName, "default:")).
 		RefTo("db_subnet_group_name", "aws_db_subnet_group", orZero(i.DBSubnetGroup).DBSubnetGroupName).
 		Refs("vpc_security_group_ids", groups).
 		Unless("network_type", i.NetworkType, "IPV4").
@@ -142,19 +142,12 @@ func storageFloor(r *source, i types.DBInstance) int {
 	return live
 }
 
-// ownParameterGroup leaves out a default group, which follows the engine's version.
-func ownParameterGroup(i types.DBInstance) string {
-	if name := orZero(first(i.DBParameterGroups).DBParameterGroupName); !strings.HasPrefix(name, "default.") {
-		return name
+// unlessDefault leaves out the name of a default group, which follows the engine's version.
+func unlessDefault(group *string, prefix string) *string {
+	if strings.HasPrefix(orZero(group), prefix) {
+		return nil
 	}
-	return ""
-}
-
-func ownOptionGroup(i types.DBInstance) string {
-	if name := orZero(first(i.OptionGroupMemberships).OptionGroupName); !strings.HasPrefix(name, "default:") {
-		return name
-	}
-	return ""
+	return group
 }
 
 func readDBInstance(c *calls, r *source) (live types.DBInstance) {

@@ -96,13 +96,13 @@ func mapBucket(out *output, r *source, b liveBucket) {
 		body := setting("logging").RefTo("target_bucket", "aws_s3_bucket", logging.TargetBucket).Set("target_prefix", orZero(logging.TargetPrefix))
 		blockIf(body, "target_object_key_format", logging.TargetObjectKeyFormat, writeLogKeyFormat)
 	}
-	mapBucketFeatures(out, bucket, b)
+	mapBucketFeatures(out, bucket, b, setting)
 	if b.Policy != "" {
 		out.Foreign("BucketPolicy", "a bucket policy")
 	}
 }
 
-func mapBucketFeatures(out *output, bucket *tf.Resource, b liveBucket) {
+func mapBucketFeatures(out *output, bucket *tf.Resource, b liveBucket, setting func(kind string) *tf.Body) {
 	r := out.source
 	// has reports drift where only the template or only the bucket has a feature.
 	has := func(property string, live bool) bool {
@@ -112,9 +112,6 @@ func mapBucketFeatures(out *output, bucket *tf.Resource, b liveBucket) {
 			out.NotInTemplate(property, "it is set")
 		}
 		return live
-	}
-	setting := func(kind string) *tf.Body {
-		return onBucket(out.Import("aws_s3_bucket_"+kind, r.PhysicalID), r.PhysicalID)
 	}
 	if has("WebsiteConfiguration", b.Website != nil) {
 		writeWebsite(out, setting("website_configuration"), *b.Website)

@@ -8,7 +8,8 @@ import (
 )
 
 func cloudMapTags(c *calls, arn *string) map[string]string {
-	return keyValues(ask(c, servicediscovery.NewFromConfig(c.cfg).ListTagsForResource, servicediscovery.ListTagsForResourceInput{ResourceARN: arn}).Tags)
+	client := servicediscovery.NewFromConfig(c.cfg)
+	return keyValues(ask(c, client.ListTagsForResource, servicediscovery.ListTagsForResourceInput{ResourceARN: arn}).Tags)
 }
 
 type liveNamespace struct {

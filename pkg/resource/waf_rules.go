@@ -79,11 +79,10 @@ func (w wafWriter) fields(b *tf.Body, v reflect.Value) {
 	case types.SingleQueryArgument:
 		w.lowerCase(settings.Name)
 	}
-	for _, field := range reflect.VisibleFields(v.Type()) {
+	for field, value := range v.Fields() {
 		if !field.IsExported() {
 			continue
 		}
-		value := v.FieldByIndex(field.Index)
 		// A number or a flag that is no pointer is always there. A window of zero was never set.
 		required := value.Kind() == reflect.Bool || value.CanInt() && field.Name != "EvaluationWindowSec"
 		argument, known := wafArguments[field.Name]
