@@ -6,23 +6,24 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
-	"golang.org/x/time/rate"
 )
 
-// route53Rate is shared by every client, since Route 53 allows five requests a second to a whole
+// route53Rate holds the requests of the last second. Every client shares it, since Route 53 allows five to a whole
 // account, and the app's own deploys and controllers draw on the same allowance.
-var route53Rate = rate.NewLimiter(5, 1)
+// A token bucket would either space the five out, or let ten into one second.
+var route53Rate = make(chan struct{}, 5)
 
 type rateKey struct{}
 
 // OwnRoute53Rate is for a caller that works in many accounts at once. The contexts that its result returns share an allowance of their own.
 func OwnRoute53Rate() func(context.Context) context.Context {
-	own := rate.NewLimiter(route53Rate.Limit(), route53Rate.Burst())
+	own := make(chan struct{}, cap(route53Rate))
 	return func(ctx context.Context) context.Context { return context.WithValue(ctx, rateKey{}, own) }
 }
 
@@ -33,11 +34,15 @@ func Route53(cfg aws.Config) *route53.Client {
 
 func paced(client aws.HTTPClient) smithyhttp.ClientDoFunc {
 	return func(request *http.Request) (*http.Response, error) {
-		own, _ := request.Context().Value(rateKey{}).(*rate.Limiter)
-		if err := cmp.Or(own, route53Rate).Wait(request.Context()); err != nil {
-			return nil, err
+		own, _ := request.Context().Value(rateKey{}).(chan struct{})
+		recent := cmp.Or(own, route53Rate)
+		select {
+		case recent <- struct{}{}:
+			time.AfterFunc(time.Second, func() { <-recent })
+			return client.Do(request)
+		case <-request.Context().Done():
+			return nil, request.Context().Err()
 		}
-		return client.Do(request)
 	}
 }
 

@@ -1,12 +1,19 @@
 package cloud
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
 func TestZonesAreReadWholeAtOneSharedRate(t *testing.T) {
@@ -30,6 +37,32 @@ func TestZonesAreReadWholeAtOneSharedRate(t *testing.T) {
 	if took := time.Since(began); took < time.Second {
 		t.Errorf("%d requests took %v", zones*pages, took)
 	}
+}
+
+func TestFiveRequestsGoAtOnceAndNoSecondHasMore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, began := OwnRoute53Rate()(t.Context()), time.Now()
+		var sent []time.Duration
+		client := paced(smithyhttp.ClientDoFunc(func(*http.Request) (*http.Response, error) {
+			sent = append(sent, time.Since(began))
+			return nil, errors.ErrUnsupported
+		}))
+		send := func(ctx context.Context) error {
+			_, err := client.Do(httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
+			return err
+		}
+		for range 10 {
+			_ = send(ctx)
+		}
+		hurried, cancel := context.WithTimeout(ctx, time.Second/2)
+		defer cancel()
+		if err := send(hurried); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("a request with no time to wait gave %v", err)
+		}
+		if want := append(make([]time.Duration, 5), slices.Repeat([]time.Duration{time.Second}, 5)...); !slices.Equal(sent, want) {
+			t.Errorf("requests were sent at %v", sent)
+		}
+	})
 }
 
 func TestADeniedZoneIsNotAnEmptyOne(t *testing.T) {
