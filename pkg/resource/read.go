@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -46,9 +47,11 @@ func ReadAccount(ctx context.Context, cfg aws.Config, inv *inventory.Inventory, 
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentReads)
-	for k, sources := range waiting {
+	// A reader makes its calls one after another, so the longest go first.
+	length := func(k kind) int { return len(registry[k.cloudFormationType].Actions) }
+	for _, k := range slices.SortedFunc(maps.Keys(waiting), func(a, b kind) int { return length(b) - length(a) }) {
 		m, regional := registry[k.cloudFormationType], cloud.In(cfg, k.region)
-		for batch := range slices.Chunk(sources, m.Read.batchSize) {
+		for batch := range slices.Chunk(waiting[k], m.Read.batchSize) {
 			group.Go(func() error { return m.fillOnce(ctx, regional, batch) })
 		}
 	}
