@@ -9,8 +9,7 @@
 //   - steps times the same commands on the usual app and the large one, also under rate limits: 5 requests a second to
 //     Route 53, and a guessed 10 to CloudFormation.
 //   - limit runs them once on the usual app, grown to 999 stacks.
-//   - fleet times a survey of thirty apps of five stacks against their inventories, under the same limits. In one run on
-//     a busy machine they took 57 s and 54 s.
+//   - fleet times a survey of thirty apps of five stacks against their inventories, under the same limits.
 //   - migrate, workflow and large each run a whole migration, also with 5 s for each stack operation, and then the demo's checks.
 //     The first uses `ecsodus migrate`, and counts the account's set-up.
 //
@@ -24,44 +23,47 @@
 // # Figures
 //
 // All are from two cores with 24 GiB. The usual app is the corpus's shop, and the large one has 120 stacks and 2,314 resources.
-// These are from one run each:
+// The comparison with the peer is from three pairs, and the rest from one run each.
 //
-//	The workflow on the usual app      figure        target
-//	length over floor                  1.49          1.25, missed
-//	largest handler                    121 MB        under 512
-//	history events                     255           under 2,500
+//	A whole migration        length   Terraform   stack operations   over the floor   target
+//	workflow, usual app      248 s    111 s       60 s               1.45             1.25, missed
+//	migrate, usual app       268 s    121 s       65 s               1.44             1.15, missed
+//	workflow, large app      931 s    357 s       61 s               2.23             1.5, missed
 //
-// The floor was 102 s of Terraform and 60 s of stack operations. Above it, three readings of the app that nothing can run beside
-// take 29 s. Most of the rest is the gaps between twelve waves: a poll, a look at health, and each stack's fresh checks.
+// On the usual app, three readings of it that nothing can run beside take about 30 s. Most of the rest above the floor is
+// the gaps between twelve waves: a poll, a look at health, and each stack's fresh checks. migrate polls every two seconds.
 //
-// generate takes about 800 MB at 999 stacks, and misses its target of 500. While fates are decided, the inventory (70 MB),
-// every parsed template (130 MB) and every mapped resource (140 MB) are alive at once. The rest is the collector's room:
-// with less it took several times as long, and saved little.
+// CloudFormation's rate bounds the large app. Its 5,330 calls take 533 s at ten a second, where the target leaves 270 s
+// outside Terraform. They are the gates' fresh reads, and the polls of each stack and change set.
 //
-// The others are from release 8047b86, which ran nothing beside a build:
+//	The workflow             usual app   large app   target
+//	largest handler          125 MB      356 MB      under 512
+//	history events           255         255         under 2,500
+//	stack operations at once 6           16          2 to 100
+//
+//	inventory, report and generate
+//	length                   13 s        101 s       at most 12 times as long
+//	peak memory              143 MB      441 MB      at most 12 times as much
+//
+// generate takes 795 MB at 999 stacks, and misses its target of 500. While fates are decided, the inventory (70 MB),
+// every parsed template (130 MB) and every mapped resource (140 MB) are alive at once. The rest is the program itself and
+// the collector's room: with less it took twice as long or more, and still missed. Roots would have to be written one at a time.
+//
+// A survey of thirty apps takes 57 s, and their inventories 56 s. The target is twice theirs.
 //
 //	Against the Python ecsodus 0.2.3   ecsodus       the peer      target
-//	inventory                          4.6 s         21.0 s        5 times faster, missed
-//	report                             0.14 s        15.5 s        10 times faster
-//	generate                           0.30 s        18.4 s        10 times faster
-//	calls for imports, on shop         625 for 271   340 for 106   no more for each
+//	inventory                          3.5 s         20.0 s        5 times faster
+//	report                             0.24 s        10.4 s        10 times faster
+//	generate                           0.31 s        11.7 s        10 times faster
+//	calls for imports, on shop         624 for 271   340 for 106   no more for each
 //	the same on hello                  172 for 67    96 for 44     missed
 //
-//	The workflow on the large app      figure        target
-//	length                             1,085 s
-//	length over floor                  2.38          1.5, missed
-//	calls to CloudFormation            5,227
-//	stack operations at once           19            2 to 100
-//	largest handler                    279 MB        under 512
-//	inventory, report and generate     100.3 s       12 times the usual app's 11.7 s
-//	their peak memory                  212 MB        12 times its 91 MB
-//
 // The extra calls on hello ask who imports each export, look for bucket settings that Terraform would drop, and read roles.
-// The first two have no batch, and IAM's would read every policy in the account. CloudFormation's rate bounds the large
-// app: its calls alone take 523 s, and nearly all of them are the gates' fresh reads.
+// The first two have no batch, and IAM's would read every policy in the account.
 //
 // # The limit of 1,000 stacks
 //
 // No migration of that size was measured. Scaled from the large app, with a minute for each stack operation, it would take two
-// to three hours, and its largest handler up to 1,600 MB of the function's 1,769.
+// to three hours. Its largest handler scales to 2,200 MB, of which up to half is the collector's room. A function has 1,769,
+// and collects harder as it nears four fifths of that.
 package main
