@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,7 +63,9 @@ func (w world) writes(t *testing.T) (operations []string) {
 		t.Fatal("the sandbox counted no call")
 	}
 	for _, call := range traffic.Calls {
-		if !regexp.MustCompile(`^(Describe|Get|List|Head|BatchGet)`).MatchString(call.Operation) {
+		// A failed read cancels those beside it. These services have the action in the body, so a request that is cut short asks for nothing.
+		cutShort := call.Operation == "" && slices.Contains([]string{"cloudformation", "ec2", "elasticache", "elbv2", "iam", "rds", "sns", "sts"}, call.Service)
+		if !cutShort && !regexp.MustCompile(`^(Describe|Get|List|Head|BatchGet)`).MatchString(call.Operation) {
 			operations = append(operations, call.Service+":"+call.Operation)
 		}
 	}

@@ -179,10 +179,8 @@ func TestSurvey(t *testing.T) {
 		contains(t, told, `"us-east-9" is not a region`)
 	})
 	t.Run("nothing was written", func(t *testing.T) {
-		// A denied read cancels those beside it. EC2's action is in the body, so a request that was cut short asks for nothing.
-		writes := slices.DeleteFunc((world{sandbox: s}).writes(t), func(call string) bool { return call == "ec2:" })
 		// The profiles' own roles are all that is assumed.
-		if !slices.Equal(writes, []string{"sts:AssumeRole"}) {
+		if writes := (world{sandbox: s}).writes(t); !slices.Equal(writes, []string{"sts:AssumeRole"}) {
 			t.Errorf("it has called %s", writes)
 		}
 	})
